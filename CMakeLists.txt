@@ -1,0 +1,21 @@
+cmake_minimum_required(VERSION 3.25)
+include(cmake/toolchain.cmake)
+project(firesteel LANGUAGES C CXX)
+
+option(FIRESTEEL_TESTS "Build the C++ tests" OFF)
+option(FIRESTEEL_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+include(cmake/targets.cmake)
+include(cmake/dependencies.cmake)
+
+# A folder may depend only on those before it.
+foreach(folder common runtime compiler codegen arrow plan connect sql functions analyzer optimizer workers engine bindings)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${folder}/CMakeLists.txt)
+    add_subdirectory(src/${folder})
+  endif()
+endforeach()
+
+if(FIRESTEEL_TESTS)
+  enable_testing()
+  add_subdirectory(tests/cpp)
+endif()

@@ -1,0 +1,1 @@
+firesteel_library(common PUBLIC fmt::fmt Threads::Threads PRIVATE simdjson::simdjson)
