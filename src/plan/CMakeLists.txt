@@ -1,0 +1,1 @@
+firesteel_library(plan PUBLIC firesteel_common)

@@ -1,0 +1,61 @@
+#pragma once
+
+// CPython processes that unpickle and run UDFs, under Spark's contract for arguments, results and errors.
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/cancellation.h"
+#include "common/owned_column.h"
+#include "plan/python_function.h"
+#include "plan/settings.h"
+
+namespace firesteel::workers {
+
+struct UdfInvocation {
+  std::vector<plan::PythonFunctionPtr> chain;  // each is given the very object that the one before returned
+  std::vector<size_t> argument_columns;        // indexes into UdfTask::input
+  std::vector<std::string> keywords;           // one for each argument; empty when passed by position
+};
+
+// UDFs of one EvalType over the same rows. Their state starts afresh in each task.
+struct UdfTask {
+  std::vector<Field> input;
+  std::vector<UdfInvocation> invocations;
+  int partition = 0;
+};
+
+// Gives the next input batch as a stream of arrow::BatchEncoder's, or nothing at the end.
+using InputSource = std::function<std::optional<std::string>()>;
+
+// A task in progress. It has a worker to itself until it is destroyed, finished or not.
+class UdfRun {
+ public:
+  virtual ~UdfRun() = default;
+
+  // The next results, one column for each invocation, or nothing at the end. Asks `input` only when the worker wants
+  // rows, so all but iterator UDFs answer each batch before they ask for another. Throws what Spark would raise.
+  virtual std::optional<Table> next(const InputSource& input) = 0;
+};
+
+// Starts workers as they are needed, and reuses them. Threads may share it.
+class WorkerPool {
+ public:
+  // Workers run `python`, and begin each task with the `sys.path` that `search_path` gives then, and with this
+  // process's environment and working folder.
+  WorkerPool(std::string python, std::function<std::vector<std::string>()> search_path);
+  ~WorkerPool();
+
+  // Plain data for compiler::compile.
+  std::string snapshot(const std::vector<plan::PythonFunctionPtr>& chain, const Cancellation& cancellation);
+  std::unique_ptr<UdfRun> start(const UdfTask& task, const plan::Settings& settings, const Cancellation& cancellation);
+
+ private:
+  struct State;
+  std::shared_ptr<State> state_;
+};
+
+}  // namespace firesteel::workers
