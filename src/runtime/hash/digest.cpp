@@ -1,0 +1,44 @@
+#include "runtime/hash/digest.h"
+
+// OpenSSL 3 would have us use EVP, which allocates for each digest: that costs more than hashing a short value.
+#define OPENSSL_SUPPRESS_DEPRECATED
+#include <openssl/md5.h>
+#include <openssl/sha.h>
+#include <zlib.h>
+
+namespace firesteel::runtime {
+namespace {
+
+template <class State, auto start, auto update, auto finish, size_t size>
+std::string_view run(std::string_view bytes, Arena& arena) {
+  char* out = arena.allocate(size);
+  State state;
+  start(&state);
+  update(&state, bytes.data(), bytes.size());
+  finish(reinterpret_cast<unsigned char*>(out), &state);
+  return {out, size};
+}
+
+// zlib takes a null pointer as a request for the initial value.
+const Bytef* zlib_bytes(std::string_view bytes) {
+  return reinterpret_cast<const Bytef*>(bytes.empty() ? "" : bytes.data());
+}
+
+}  // namespace
+
+std::string_view digest(DigestKind kind, std::string_view bytes, Arena& arena) {
+  switch (kind) {
+    case DigestKind::Md5: return run<MD5_CTX, MD5_Init, MD5_Update, MD5_Final, 16>(bytes, arena);
+    case DigestKind::Sha1: return run<SHA_CTX, SHA1_Init, SHA1_Update, SHA1_Final, 20>(bytes, arena);
+    case DigestKind::Sha224: return run<SHA256_CTX, SHA224_Init, SHA224_Update, SHA224_Final, 28>(bytes, arena);
+    case DigestKind::Sha256: return run<SHA256_CTX, SHA256_Init, SHA256_Update, SHA256_Final, 32>(bytes, arena);
+    case DigestKind::Sha384: return run<SHA512_CTX, SHA384_Init, SHA384_Update, SHA384_Final, 48>(bytes, arena);
+    case DigestKind::Sha512: return run<SHA512_CTX, SHA512_Init, SHA512_Update, SHA512_Final, 64>(bytes, arena);
+  }
+  __builtin_unreachable();
+}
+
+uint32_t crc32(std::string_view bytes, uint32_t seed) { return crc32_z(seed, zlib_bytes(bytes), bytes.size()); }
+uint32_t adler32(std::string_view bytes, uint32_t seed) { return adler32_z(seed, zlib_bytes(bytes), bytes.size()); }
+
+}  // namespace firesteel::runtime
