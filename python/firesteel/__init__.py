@@ -1,0 +1,1 @@
+"""Unedited PySpark programs, with Python UDFs compiled to native code."""

@@ -1,0 +1,19 @@
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT
+                OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+find_package(nanobind CONFIG REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+nanobind_add_module(_native NB_SUPPRESS_WARNINGS NOSTRIP ${sources})
+foreach(library engine workers connect codegen compiler common)
+  if(TARGET firesteel_${library})
+    target_link_libraries(_native PRIVATE firesteel_${library})
+  endif()
+endforeach()
+# The process may hold another protobuf or LLVM, which must neither see ours nor stand in for it.
+target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)
+
+if(SKBUILD)
+  install(TARGETS _native LIBRARY DESTINATION firesteel)
+else()
+  set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_SOURCE_DIR}/python/firesteel)
+endif()
