@@ -1,0 +1,49 @@
+#include "runtime/json/writer.h"
+
+#include "runtime/text/binary_text.h"
+
+namespace firesteel::runtime {
+namespace {
+
+void append_unit(TextBuilder& out, char32_t unit, std::string_view digits) {
+  out.append("\\u");
+  for (int shift = 12; shift >= 0; shift -= 4) out.append(digits[(unit >> shift) & 15]);
+}
+
+void append_escape(TextBuilder& out, char32_t c, std::string_view digits) {
+  switch (c) {
+    case '"': return out.append("\\\"");
+    case '\\': return out.append("\\\\");
+    case '\b': return out.append("\\b");
+    case '\f': return out.append("\\f");
+    case '\n': return out.append("\\n");
+    case '\r': return out.append("\\r");
+    case '\t': return out.append("\\t");
+    default: break;
+  }
+  if (c < 0x10000) return append_unit(out, c, digits);
+  append_unit(out, 0xD800 + ((c - 0x10000) >> 10), digits);
+  append_unit(out, 0xDC00 + (c & 0x3FF), digits);
+}
+
+}  // namespace
+
+void append_json_string(TextBuilder& out, std::string_view text, JsonEscaping escaping) {
+  const uint8_t last_plain = escaping.only_ascii ? '~' : 0xFF;
+  out.append('"');
+  size_t written = 0;
+  for (size_t at = 0; at < text.size();) {
+    const auto byte = static_cast<uint8_t>(text[at]);
+    if (byte >= ' ' && byte <= last_plain && byte != '"' && byte != '\\') {
+      ++at;
+      continue;
+    }
+    out.append(text.substr(written, at - written));
+    append_escape(out, decode_next(text, at), escaping.upper_case ? upper_hex_digits : lower_hex_digits);
+    written = at;
+  }
+  out.append(text.substr(written));
+  out.append('"');
+}
+
+}  // namespace firesteel::runtime
