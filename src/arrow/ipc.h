@@ -16,7 +16,7 @@ namespace firesteel::arrow {
 // Gathers rows into one record batch.
 class BatchEncoder {
  public:
-  BatchEncoder(std::vector<Field> fields, std::string time_zone);
+  BatchEncoder(const std::vector<Field>& fields, const std::string& time_zone);
   ~BatchEncoder();
 
   void append(const Batch& batch, size_t first_row, size_t count);
@@ -31,7 +31,7 @@ class BatchEncoder {
   std::unique_ptr<State> state_;
 };
 
-// Reads a whole stream. Refuses, by name, a type that has no DataType.
+// Reads a whole stream, and refuses malformed data and, by name, a type that has no DataType. Nanoseconds are dropped.
 Table decode(std::string_view stream);
 
 }  // namespace firesteel::arrow

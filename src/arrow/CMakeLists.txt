@@ -1,0 +1,1 @@
+firesteel_library(arrow PUBLIC firesteel_common PRIVATE nanoarrow simdjson::simdjson)
