@@ -32,6 +32,7 @@ int own_traits(const Expr::Kind& kind) {
             const auto is_deterministic = [](const auto& site) { return site->function()->deterministic; };
             return HasUdf | (std::ranges::all_of(udf.chain, is_deterministic) ? 0 : Nondeterministic);
           },
+          [](const QueryStart&) -> int { return HasQueryStart; },
           [](const Subquery&) -> int { return HasSubquery; },
           [](const auto&) -> int { return 0; },
       },

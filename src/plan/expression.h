@@ -121,6 +121,11 @@ struct RowProperty {
   bool operator==(const RowProperty&) const = default;
 };
 
+// The timestamp at which the query begins, which is later than when its DataFrame is made.
+struct QueryStart {
+  bool operator==(const QueryStart&) const = default;
+};
+
 // Child: the body. In a routine's SQL it reads "lambda a, b: body".
 struct Lambda {
   std::vector<ColumnId> parameters;
@@ -158,11 +163,12 @@ enum Trait : uint16_t {
   HasRowProperty = 1 << 6,
   HasUdf = 1 << 7,
   HasSubquery = 1 << 8,
+  HasQueryStart = 1 << 9,
 };
 
 struct Expr {
-  using Kind = std::variant<Literal, ColumnRef, Call, AggregateCall, WindowCall, Generator, RowProperty, Lambda,
-                            UdfCall, Subquery>;
+  using Kind = std::variant<Literal, ColumnRef, Call, AggregateCall, WindowCall, Generator, RowProperty, QueryStart,
+                            Lambda, UdfCall, Subquery>;
   Kind kind;
   Exprs children;
   DataType type;

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "common/value.h"
+#include "plan/vocabulary.h"
+
+namespace firesteel::plan {
+
+struct DataFile {
+  std::string path;  // absolute
+  uint64_t size;
+  std::vector<Value> partition_values;
+};
+
+// What a reader found when its DataFrame was made.
+struct FileSet {
+  std::string format;
+  Options options;
+  std::vector<std::string> roots;  // as the user gave them
+  std::vector<DataFile> files;     // in the order in which their rows come
+  std::vector<Field> data_fields;
+  std::vector<Field> partition_fields;  // from folders named key=value
+};
+
+}  // namespace firesteel::plan
