@@ -1,1 +1,1 @@
-firesteel_library(plan PUBLIC firesteel_common)
+firesteel_library(plan PUBLIC firesteel_common PRIVATE firesteel_runtime)

@@ -19,7 +19,7 @@ class Settings {
   const std::map<std::string, std::string, std::less<>>& explicit_values() const { return values_; }
 
   // These take a key that has a default.
-  std::string text(std::string_view key) const;
+  std::string text(std::string_view key) const;  // one of a set of choices comes in lower case
   bool flag(std::string_view key) const;
   int64_t number(std::string_view key) const;  // sizes such as "128m" come in bytes
 
