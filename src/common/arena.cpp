@@ -1,14 +1,13 @@
 #include "common/arena.h"
 
 #include <algorithm>
-#include <new>
 
 namespace firesteel {
 
 void Arena::add_block(size_t at_least) {
   constexpr size_t smallest = size_t{4} << 10;
   constexpr size_t largest_unasked = size_t{4} << 20;
-  if (padded(at_least) < at_least) throw std::bad_alloc();
+  if (at_least > max_bytes_ || bytes_held_ > max_bytes_ - at_least) throw ArenaFull();
   const size_t size = std::max(padded(at_least), std::clamp(bytes_held_, smallest, largest_unasked));
   begin_ = next_ = blocks_.emplace_back(std::make_unique_for_overwrite<char[]>(size)).get();
   end_ = begin_ + size;

@@ -2,11 +2,16 @@
 
 #include <cstddef>
 #include <cstring>
+#include <cstdint>
 #include <memory>
+#include <new>
 #include <string_view>
 #include <vector>
 
 namespace firesteel {
+
+// Thrown by an arena that would pass its limit.
+struct ArenaFull : std::bad_alloc {};
 
 // Memory for temporaries: handed out by moving a pointer, and given back all at once. Runs no destructors.
 class Arena {
@@ -14,6 +19,7 @@ class Arena {
   static constexpr size_t alignment = 8;
 
   Arena() = default;
+  explicit Arena(size_t max_bytes) : max_bytes_(max_bytes) {}
   Arena(const Arena&) = delete;
   Arena& operator=(const Arena&) = delete;
 
@@ -50,6 +56,7 @@ class Arena {
   char* end_ = nullptr;
   char* begin_ = nullptr;
   size_t bytes_held_ = 0;
+  size_t max_bytes_ = PTRDIFF_MAX;
   std::vector<std::unique_ptr<char[]>> blocks_;
 };
 

@@ -17,7 +17,7 @@ struct Context::PreparedCache {
 Context::Context(int python_minor, const Cancellation* cancellation, size_t max_bytes)
     : python_minor_(python_minor),
       max_bytes_(max_bytes),
-      bytes_left_(max_bytes),
+      arena_(max_bytes),
       cancellation_(cancellation),
       prepared_(std::make_unique<PreparedCache>()) {
   arena_.allocate(1);  // With a block in place, even an allocation of no bytes has an address.
@@ -47,8 +47,7 @@ const void* Context::find_prepared(Preparer prepare, std::string_view text) {
   if (const auto found = by_text.find(text); found != by_text.end()) return found->second.get();
   // Counted against the row, so that a loop over ever new texts ends in an exit.
   constexpr size_t assumed_size = 4096;
-  check_size(assumed_size + text.size());
-  bytes_left_ -= assumed_size + text.size();
+  allocate(assumed_size + text.size());
   const auto slot = by_text.emplace(text, nullptr).first;
   try {
     slot->second = prepare(*this, slot->first);  // The key stays in place, so the result may point into it.

@@ -29,7 +29,9 @@ struct Failure {
 };
 
 // Thrown through the kernel when a row wants more memory than a kernel gives it. The row exits.
-struct RowTooLarge {};
+using RowTooLarge = ArenaFull;
+
+struct TextCursors;
 
 // What the functions of one kernel share on one thread: the row's memory, its output, and why it stopped.
 class Context {
@@ -63,12 +65,8 @@ class Context {
   void recover() { status_ = Status::Running; }
 
   // Memory that lasts until the row ends. Never null: throws RowTooLarge.
-  char* allocate(size_t size) {
-    if (size > bytes_left_) [[unlikely]]
-      throw_too_large();
-    bytes_left_ -= size;
-    return arena_.allocate(size);
-  }
+  char* allocate(size_t size) { return arena_.allocate(size); }
+  Arena& arena() { return arena_; }
   template <class Item>
   Item* allocate_array(size_t count) {
     static_assert(std::is_trivially_destructible_v<Item> && alignof(Item) <= Arena::alignment);
@@ -83,7 +81,7 @@ class Context {
   std::string_view copy(std::string_view text);
   // For work in other memory that is about to grow to `size` bytes.
   void check_size(size_t size) const {
-    if (size > bytes_left_) throw_too_large();
+    if (size > max_bytes_) throw_too_large();
   }
 
   // The result of `T::prepare(context, text)`, which is a std::unique_ptr<T>, made once for each text. Null if that
@@ -98,14 +96,14 @@ class Context {
 
   // What the rows have printed and logged. A row that exits takes its part back.
   std::string& output() { return output_; }
+  // Where the row last looked in its long strings; see text/positions.h.
+  TextCursors*& text_cursors() { return text_cursors_; }
   // For loops that may be long. Throws if the query is cancelled.
   void poll() const;
 
   void start_row() {
-    if (bytes_left_ != max_bytes_) {
-      bytes_left_ = max_bytes_;
-      arena_.reset();
-    }
+    arena_.reset();
+    text_cursors_ = nullptr;
   }
   // Between rows, lets go of prepared arguments if they have become many.
   void trim_prepared();
@@ -125,8 +123,8 @@ class Context {
   Status status_ = Status::Running;
   int python_minor_;
   size_t max_bytes_;
-  size_t bytes_left_;
   Arena arena_;
+  TextCursors* text_cursors_ = nullptr;
   Exception raised_{};
   const char* exit_reason_ = nullptr;
   const Cancellation* cancellation_;

@@ -4,12 +4,12 @@
 
 #include <cstdint>
 #include <optional>
-#include <string>
 #include <string_view>
 
 #include "common/column.h"
 #include "runtime/python/context.h"
 #include "runtime/python/value.h"
+#include "runtime/text/text_builder.h"
 
 namespace firesteel::python {
 
@@ -26,9 +26,9 @@ struct KindHooks {
   std::string_view samples;     // a Python list of awkward values, for the fuzzer; modules need no import
 
   bool (*truth)(Value) = nullptr;  // null: always true
-  void (*repr)(Context&, Value, std::string& out) = nullptr;
-  void (*str)(Context&, Value, std::string& out) = nullptr;  // null: as repr
-  void (*format)(Context&, Value, std::string_view spec, std::string& out) = nullptr;
+  void (*repr)(Context&, Value, runtime::TextBuilder& out) = nullptr;
+  void (*str)(Context&, Value, runtime::TextBuilder& out) = nullptr;  // null: as repr
+  void (*format)(Context&, Value, std::string_view spec, runtime::TextBuilder& out) = nullptr;
   // `other` is of any kind. If the two cannot be ordered: Unordered when `equality` is all that is asked, else raises.
   Order (*compare)(Context&, Value self, Value other, bool equality) = nullptr;
   // Any hash that equal values share. A number that equals an int or a float returns hash_of() that.
@@ -54,7 +54,7 @@ Order compare(Context& context, Value a, Value b, std::string_view symbol);
 uint64_t hash_of(Context& context, Value value);
 
 // Both go through the hooks. A container that is nested too deeply, or in itself, exits.
-void append_repr(Context& context, Value value, std::string& out);
-void append_str(Context& context, Value value, std::string& out);
+Str repr_of(Context& context, Value value);
+Str str_of(Context& context, Value value);
 
 }  // namespace firesteel::python

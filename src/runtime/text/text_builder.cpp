@@ -1,11 +1,9 @@
 #include "runtime/text/text_builder.h"
 
-#include <new>
-
 namespace firesteel::runtime {
 
 char* TextBuilder::relocate(Arena& arena, std::string_view text, size_t capacity) {
-  if (capacity < text.size()) throw std::bad_alloc();  // The size wrapped around.
+  if (capacity < text.size()) throw ArenaFull();  // The size wrapped around.
   char* moved = arena.allocate(capacity);
   copy_bytes(moved, text.data(), text.size());
   return moved;
