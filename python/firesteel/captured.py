@@ -1,0 +1,71 @@
+"""How captured objects of the library's classes appear in a snapshot."""
+
+import logging
+import re
+from collections.abc import Callable
+from datetime import date, datetime, time, timedelta, timezone
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from firesteel import models
+from firesteel.models.output import Logger
+
+# The name of a table entry that makes an equal object, and its arguments.
+_CALLS: dict[type, Callable[[Any], tuple[Any, ...] | None]] = {
+    date: lambda v: ("datetime.date", v.year, v.month, v.day),
+    datetime: lambda v: None if v.fold else ("datetime.datetime", v.year, v.month, v.day, *_clock(v)),
+    time: lambda v: None if v.fold else ("datetime.time", *_clock(v)),
+    timedelta: lambda v: ("datetime.timedelta", v.days, v.seconds, v.microseconds),
+    timezone: lambda v: ("datetime.timezone", *v.__getinitargs__()),
+    Decimal: lambda v: ("decimal.Decimal", str(v)),
+    re.Pattern: lambda v: ("re.compile", v.pattern, v.flags),
+    range: lambda v: ("range", v.start, v.stop, v.step),
+    slice: lambda v: ("slice", v.start, v.stop, v.step),
+}
+_TUPLE_MEMBERS = frozenset({"__repr__", "__new__", "__getnewargs__", "__annotate__"})
+
+
+class Broadcast(NamedTuple):
+    value: object
+
+
+def as_call(value: object) -> tuple[Any, ...] | None:
+    return _CALLS[type(value)](value) if type(value) in _CALLS else None
+
+
+def as_stand_in(value: Any) -> object:
+    """What does for `value` in a kernel, or else `value` itself."""
+    kind = type(value)
+    if kind is re.RegexFlag:
+        return int(value)
+    if kind in (logging.Logger, logging.RootLogger) and not value.hasHandlers() and not value.filters:
+        levels = range(logging.DEBUG, logging.CRITICAL + 1, 10)
+        return Logger(min((level for level in levels if value.isEnabledFor(level)), default=logging.CRITICAL + 1))
+    if (
+        kind.__name__ == "Broadcast"
+        and kind is not Broadcast
+        and kind.__module__.startswith(("pyspark.", "firesteel."))
+    ):
+        return Broadcast(value.value)
+    return value
+
+
+def named_tuple_fields(kind: type) -> list[str] | None:
+    """None also for a class that changes how its tuples behave, unless it is a model."""
+    if kind.__bases__ != (tuple,) or type(kind) is not type or type(vars(kind).get("_fields")) is not tuple:
+        return None
+    special = {name: each for name, each in vars(kind).items() if name.startswith("__") and callable(each)}
+    is_plain = special.keys() <= _TUPLE_MEMBERS and _is_generated(special.get("__repr__"))
+    return list(vars(kind)["_fields"]) if is_plain or kind.__module__.startswith(models.__name__) else None
+
+
+def type_name(kind: type) -> str:
+    return kind.__qualname__ if kind.__module__ == "builtins" else f"{kind.__module__}.{kind.__qualname__}"
+
+
+def _is_generated(method: Any) -> bool:
+    return getattr(method, "__module__", None) == "collections"
+
+
+def _clock(value: datetime | time) -> tuple[Any, ...]:
+    return value.hour, value.minute, value.second, value.microsecond, value.tzinfo
