@@ -1,0 +1,97 @@
+#include <fmt/core.h>
+
+#include <unordered_set>
+
+#include "common/data_type_json.h"
+#include "common/names.h"
+#include "connect/handlers.h"
+#include "connect/types.h"
+#include "plan/node.h"
+
+namespace firesteel::connect {
+namespace {
+
+plan::PlanPtr analyze_plan_in(Message question, Call& call) {
+  return call.analyze(read_relation(question.child("plan").child("root"), call.scope()));
+}
+
+// The traits of all expressions in a plan, those of its subqueries included.
+class PlanTraits {
+ public:
+  explicit PlanTraits(const plan::PlanPtr& plan) { add(*plan); }
+  bool has(int any_trait) const { return (traits_ & any_trait) != 0; }
+
+ private:
+  void add(const plan::Node& node) {
+    if (!seen_.insert(&node).second) return;
+    for (const plan::PlanPtr& input : node.inputs) add(*input);
+    for (const plan::ExprPtr& expr : node.exprs) add(*expr);
+  }
+
+  void add(const plan::Expr& expr) {
+    traits_ |= expr.traits;
+    if (!expr.has(plan::HasSubquery)) return;
+    if (const auto* subquery = expr.as<plan::Subquery>()) add(*subquery->query);
+    for (const plan::ExprPtr& child : expr.children) add(*child);
+  }
+
+  int traits_ = 0;
+  std::unordered_set<const plan::Node*> seen_;
+};
+
+// Nothing is stored, so a cached DataFrame is computed again. That is right only if it comes out the same each time.
+void check_cacheable(const plan::PlanPtr& plan) {
+  const PlanTraits traits(plan);
+  if (traits.has(plan::HasUdf)) throw unsupported("cache() or persist() on a DataFrame that calls a UDF");
+  if (traits.has(plan::Nondeterministic | plan::HasQueryStart)) {
+    throw unsupported("cache() or persist() on a DataFrame that uses random values or the current time");
+  }
+}
+
+std::string schema_as_ddl(const DataType& schema) {
+  std::string ddl;
+  for (const Field& field : schema.fields()) {
+    if (!field.metadata.empty()) throw unsupported("toDDL for a field with metadata");
+    ddl += fmt::format("{}{} {}{}", ddl.empty() ? "" : ",", quoted_name_if_needed(field.name), field.type.sql(),
+                       field.nullable ? "" : " NOT NULL");
+  }
+  return ddl;
+}
+
+void answer(Message request, Call& call, MessageWriter response) {
+  const std::string_view kind = request.which("analyze");
+  const Message question = request.child(kind);
+  if (kind == "schema") {
+    const plan::PlanPtr plan = analyze_plan_in(question, call);
+    write_type(DataType::structure(call.schema(plan)), response.child(kind).child("schema"));
+  } else if (kind == "explain") {
+    question.skip("explain_mode");  // We have one way to show a plan.
+    response.child(kind).text("explain_string", call.explain(analyze_plan_in(question, call)));
+  } else if (kind == "is_streaming") {
+    analyze_plan_in(question, call);
+    response.child(kind).flag("is_streaming", false);
+  } else if (kind == "persist") {
+    question.skip("storage_level");
+    check_cacheable(call.analyze(read_relation(question.child("relation"), call.scope())));
+    response.child(kind);
+  } else if (kind == "ddl_parse") {
+    write_type(parse_schema_text(question.text("ddl_string")), response.child(kind).child("parsed"));
+  } else if (kind == "json_to_ddl") {
+    response.child(kind).text("ddl_string", schema_as_ddl(data_type_from_json(question.text("json_string"))));
+  } else {
+    throw request.refusal(kind);
+  }
+}
+
+}  // namespace
+
+std::string handle_analyze_plan(Session& session, Operation& operation, std::string_view request) {
+  const Document document("AnalyzePlanRequest", request);
+  Call call(session, operation, document);
+  Draft response("AnalyzePlanResponse");
+  answer(document.root(), call, response.text("session_id", read_sender(document.root())));
+  document.refuse_unread();
+  return response.bytes();
+}
+
+}  // namespace firesteel::connect

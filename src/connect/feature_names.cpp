@@ -1,0 +1,74 @@
+#include "connect/feature_names.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "runtime/text/ascii.h"
+
+namespace firesteel::connect {
+namespace {
+
+constexpr std::pair<std::string_view, std::string_view> features[] = {
+    {"AnalyzePlanRequest.input_files", "DataFrame.inputFiles"},
+    {"AnalyzePlanRequest.is_local", "DataFrame.isLocal"},
+    {"AnalyzePlanRequest.same_semantics", "DataFrame.sameSemantics"},
+    {"AnalyzePlanRequest.semantic_hash", "DataFrame.semanticHash"},
+    {"Command.checkpoint_command", "DataFrame.checkpoint and localCheckpoint"},
+    {"Command.merge_into_table_command", "DataFrame.mergeInto"},
+    {"Command.ml_command", "pyspark.ml"},
+    {"Command.register_data_source", "Python data sources"},
+    {"Command.register_table_function", "user-defined table functions"},
+    {"Command.streaming_query_manager_command", "streaming"},
+    {"Command.write_operation_v2", "DataFrame.writeTo"},
+    {"Command.write_stream_operation_start", "streaming"},
+    {"CommonInlineUserDefinedFunction.java_udf", "Java UDFs"},
+    {"CreateDataFrameViewCommand.is_global", "global temporary views"},
+    {"DataSource.predicates", "JDBC"},
+    {"DataType.udt", "user-defined types"},
+    {"DataType.var_char", "the type varchar"},
+    {"Deduplicate.within_watermark", "DataFrame.dropDuplicatesWithinWatermark"},
+    {"Expression.direct_shuffle_partition_id", "DataFrame.repartitionById"},
+    {"Literal.time", "the type time"},
+    {"NamedTable.options", "options for reading a table"},
+    {"Operation.is_modifiable", "spark.conf.isModifiable"},
+    {"Read.is_streaming", "streaming"},
+    {"Relation.apply_in_pandas_with_state", "applyInPandasWithState"},
+    {"Relation.co_group_map", "cogroup"},
+    {"Relation.collect_metrics", "DataFrame.observe"},
+    {"Relation.common_inline_user_defined_table_function", "user-defined table functions"},
+    {"Relation.group_map", "applyInPandas and applyInArrow"},
+    {"Relation.map_partitions", "mapInPandas, mapInArrow and foreachPartition"},
+    {"Relation.ml_relation", "pyspark.ml"},
+    {"Relation.parse", "parsing a DataFrame of strings with spark.read"},
+    {"UnresolvedAttribute.is_metadata_column", "DataFrame.metadataColumn"},
+    {"WriteOperation.bucket_by", "DataFrameWriter.bucketBy"},
+    {"WriteOperation.clustering_columns", "DataFrameWriter.clusterBy"},
+    {"WriteOperation.sort_column_names", "DataFrameWriter.sortBy"},
+    {"WriteOperation.table", "saveAsTable and insertInto"},
+};
+
+std::string camel_case(std::string_view name) {
+  std::string camel;
+  bool starts_word = false;
+  for (const char c : name) {
+    if (c != '_') camel += starts_word ? runtime::to_ascii_upper(c) : c;
+    starts_word = c == '_';
+  }
+  return camel;
+}
+
+}  // namespace
+
+std::string feature_name(std::string_view message, std::string_view field) {
+  const std::string path = fmt::format("{}.{}", message, field);
+  for (const auto& [known_path, feature] : features) {
+    if (known_path == path) return std::string(feature);
+  }
+  if (message == "Catalog") return "spark.catalog." + camel_case(field);
+  if (message == "DataType") return fmt::format("the type {}", field);
+  if (message == "Relation") return "DataFrame." + camel_case(field);
+  return "Spark Connect's " + path;
+}
+
+}  // namespace firesteel::connect

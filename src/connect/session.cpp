@@ -1,0 +1,102 @@
+#include "connect/session.h"
+
+#include <utility>
+
+namespace firesteel::connect {
+namespace {
+
+Error stopped() { return {ErrorKind::Execution, "NO_ACTIVE_SESSION", "The Spark session has been stopped."}; }
+
+}  // namespace
+
+plan::Settings Session::settings() const {
+  const std::scoped_lock lock(mutex_);
+  return settings_;
+}
+
+void Session::change_settings(const std::function<void(plan::Settings&)>& change) {
+  const std::scoped_lock lock(mutex_);
+  plan::Settings changed = settings_;
+  change(changed);
+  settings_ = std::move(changed);
+}
+
+std::string Session::add_frame(plan::PlanPtr plan) {
+  const std::scoped_lock lock(mutex_);
+  return frames_.emplace(std::to_string(++frames_made_), std::move(plan)).first->first;
+}
+
+plan::PlanPtr Session::find_frame(const std::string& id) const {
+  const std::scoped_lock lock(mutex_);
+  const auto frame = frames_.find(id);
+  if (frame == frames_.end()) throw invalid_message("it names a DataFrame that this session does not have");
+  return frame->second;
+}
+
+bool Session::release_frame(const std::string& id) {
+  const std::scoped_lock lock(mutex_);
+  auto frame = frames_.extract(id);
+  return !frame.empty() && released_.emplace_back(std::move(frame.mapped())).use_count() == 1;
+}
+
+void Session::drop_released() {
+  std::vector<plan::PlanPtr> plans;
+  const std::scoped_lock lock(mutex_);
+  plans.swap(released_);
+}
+
+std::vector<std::string> Session::interrupt(const std::function<bool(const Labels&)>& is_meant) {
+  const std::scoped_lock lock(mutex_);
+  std::vector<std::string> ids;
+  for (Running& running : running_) {
+    if (running.labels.id.empty() || !is_meant(running.labels)) continue;
+    running.operation.cancel();
+    ids.push_back(running.labels.id);
+  }
+  return ids;
+}
+
+void Session::close() {
+  std::unique_lock lock(mutex_);
+  closed_ = true;
+  for (Running& running : running_) running.operation.cancel();
+  call_ended_.wait(lock, [this] { return running_.empty(); });
+  frames_.clear();
+  released_.clear();
+  backend_.reset();
+}
+
+Call::Call(Session& session, Operation& operation, const Document& document, Session::Labels labels)
+    : session_(session),
+      document_(document),
+      request_{session.settings(), operation.cancellation()},
+      scope_{request_.settings, [this](const std::string& id) { return session_.find_frame(id); },
+             [this](const ast::RelationPtr& relation) { return schema(backend().analyze(relation, request_)); }} {
+  session_.drop_released();
+  const std::scoped_lock lock(session_.mutex_);
+  if (session_.closed_) throw stopped();
+  running_ = session_.running_.insert(session_.running_.end(), {operation, std::move(labels)});
+}
+
+Call::~Call() {
+  const std::scoped_lock lock(session_.mutex_);
+  session_.running_.erase(running_);
+  session_.call_ended_.notify_all();
+}
+
+plan::PlanPtr Call::analyze(const ast::RelationPtr& relation) {
+  document_.refuse_unread();
+  return backend().analyze(relation, request_);
+}
+
+void Call::run(const ast::Command& command) {
+  document_.refuse_unread();
+  backend().run(command, request_);
+}
+
+bool Call::has_view(const std::string& name) {
+  document_.refuse_unread();
+  return backend().has_view(name, request_);
+}
+
+}  // namespace firesteel::connect

@@ -1,0 +1,89 @@
+// Relations without input.
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "arrow/ipc.h"
+#include "common/names.h"
+#include "connect/translation.h"
+#include "connect/types.h"
+
+namespace firesteel::connect {
+namespace {
+
+ast::RelationPtr read_frame(Message frame, Scope& scope) {
+  return ast::relation(ast::Analyzed{scope.find_frame(frame.text("relation_id"))});
+}
+
+ast::RelationPtr read_range(Message range, Scope& /*scope*/) {
+  return ast::relation(ast::Range{range.integer("start"), range.integer("end"), range.integer("step"),
+                                  range.optional_integer("num_partitions")});
+}
+
+ast::RelationPtr read_local_data(Message local, Scope& scope) {
+  ast::LocalData data;
+  if (local.has("schema")) {
+    DataType type = parse_schema_text(local.text("schema"));
+    data.schema = type.is(TypeId::Struct) ? std::move(type) : DataType::structure({{"value", type}});
+  }
+  const std::string_view stream = local.has("data") ? local.text("data") : std::exchange(scope.local_data, {});
+  if (!stream.empty()) data.table = std::make_shared<const Table>(arrow::decode(stream));
+  if (!data.table && !data.schema) throw invalid_message("local data has neither rows nor a schema");
+  return ast::relation(std::move(data));
+}
+
+ast::RelationPtr read_files(Message source) {
+  ast::ReadFiles files{source.text("format"), source.texts("paths"), read_options(source)};
+  if (auto path = files.options.extract("path")) {
+    if (!files.paths.empty()) {
+      throw analysis_error("", "There is a 'path' option set and load() is called with path parameters.");
+    }
+    files.paths.push_back(std::move(path.mapped()));
+  }
+  if (const std::string& schema = source.text("schema"); !schema.empty()) {
+    files.schema = parse_schema_text(schema);
+    if (!files.schema->is(TypeId::Struct)) {
+      throw analysis_error("INVALID_SCHEMA.NON_STRUCT_TYPE",
+                           fmt::format("The input schema \"{}\" is not a valid schema string. The input expression "
+                                       "should be evaluated to struct type, but got \"{}\".",
+                                       schema, files.schema->sql()));
+    }
+  }
+  return ast::relation(std::move(files));
+}
+
+ast::RelationPtr read_table_or_files(Message read, Scope& /*scope*/) {
+  if (read.which("read_type") == "data_source") return read_files(read.child("data_source"));
+  return ast::relation(ast::NamedTable{sql::parse_identifier(read.child("named_table").text("unparsed_identifier"))});
+}
+
+ast::RelationPtr read_table_function(Message function, Scope& scope) {
+  return ast::relation(
+      ast::TableFunction{function.text("function_name"), read_expressions(function, "arguments", scope)});
+}
+
+constexpr RelationReader readers[] = {
+    {"cached_remote_relation", read_frame},
+    {"local_relation", read_local_data},
+    {"range", read_range},
+    {"read", read_table_or_files},
+    {"unresolved_table_valued_function", read_table_function},
+};
+
+}  // namespace
+
+std::span<const RelationReader> source_readers() { return readers; }
+
+plan::Options read_options(Message owner) {
+  plan::Options options;
+  for (const Message entry : owner.children("options")) {
+    const std::string& value = entry.text("value");
+    const auto [option, is_new] = options.emplace(ascii_lower(entry.text("key")), value);
+    // The later one would win, but the message does not keep their order.
+    if (option->second != value) throw unsupported(fmt::format("two spellings of the option {}", option->first));
+  }
+  return options;
+}
+
+}  // namespace firesteel::connect
