@@ -5,6 +5,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "plan/ast_expression.h"
@@ -38,13 +39,22 @@ struct FunctionCall {
 
 struct Context {
   const plan::Settings& settings;
-  int64_t now;  // microseconds since 1970, for current_timestamp() and its kin
 };
 
 // Checks and coerces the arguments. An aggregate or window function may come back as scalar calls over several
 // plan::AggregateCall; the analyzer gives each of them the filter and the window.
 // Throws Spark's error for an unknown name, and unsupported() for a function of Spark's that is not built.
 Operand bind(const FunctionCall& call, const Context& context);
+
+bool is_aggregate(std::string_view name);
+
+struct FunctionFamily {
+  std::string_view title;
+  std::vector<std::string_view> names;
+};
+
+// Every name that `bind` takes.
+std::vector<FunctionFamily> list_functions();
 
 Operand literal(const DataType& type, const Value& value, const Context& context);
 // The cast that the user asked for.

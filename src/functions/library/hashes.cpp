@@ -1,0 +1,116 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "common/names.h"
+#include "functions/registry.h"
+#include "runtime/hash/digest.h"
+#include "runtime/spark/hash.h"
+#include "runtime/text/binary_text.h"
+
+namespace firesteel::functions {
+namespace {
+
+using runtime::DigestKind;
+using Text = std::string_view;
+
+// Spark hashes a value by the bytes of its leaves, each with the hash so far as the seed.
+template <class Hash>
+struct ValueHasher {
+  Hash (*hash_bytes)(std::string_view, Hash);
+
+  template <class T>
+  Hash of_number(T value, Hash seed) const {
+    return hash_bytes({reinterpret_cast<const char*>(&value), sizeof value}, seed);
+  }
+
+  template <class Float>
+  Hash of_floating(Float value, Hash seed) const {
+    return of_number<Float>(std::isnan(value) ? NAN : value + 0, seed);
+  }
+
+  // As Java's BigInteger.toByteArray.
+  Hash of_big_integer(Int128 value, Hash seed) const {
+    char bytes[sizeof value];
+    size_t start = sizeof bytes;
+    do {
+      bytes[--start] = static_cast<char>(value);
+      value >>= 8;
+    } while (value != ((bytes[start] & 0x80) != 0 ? -1 : 0));
+    return hash_bytes({bytes + start, sizeof bytes - start}, seed);
+  }
+
+  Hash operator()(const DataType& type, Ref value, Hash seed) const {
+    if (value.is_null()) return seed;
+    switch (const Storage storage = storage_of(type)) {
+      case Storage::Float: return of_floating(value.as<float>(), seed);
+      case Storage::Double: return of_floating(value.as<double>(), seed);
+      case Storage::Text: return hash_bytes(value.text(), seed);
+      case Storage::Int128: return of_big_integer(value.integer(type), seed);
+      case Storage::List:
+        for (const Ref element : value.elements()) seed = (*this)(type.element().type, element, seed);
+        return seed;
+      case Storage::Struct:
+        for (size_t i = 0; i < type.fields().size(); ++i) seed = (*this)(type.fields()[i].type, value.field(i), seed);
+        return seed;
+      default:
+        return storage == Storage::Int64 || type.is(TypeId::Decimal)
+                   ? of_number(static_cast<int64_t>(value.integer(type)), seed)
+                   : of_number(static_cast<int32_t>(value.integer(type)), seed);
+    }
+  }
+};
+
+template <class Hash>
+ExprPtr hash_values(Call& call, TypeId result, ValueHasher<Hash> hasher) {
+  std::vector<DataType> types;
+  for (size_t i = 0; i < call.size(); ++i) {
+    if (types.emplace_back(call.type(i)).contains(TypeId::Map)) {
+      throw call.mismatch("HASH_MAP_TYPE",
+                          fmt::format("Input to the function {} cannot contain elements of the \"MAP\" type.",
+                                      quoted_name(call.name())));
+    }
+  }
+  return call.dynamic(
+      call.arguments(), result,
+      [types, hasher](const Row& row) {
+        Hash hash = 42;
+        for (size_t i = 0; i < types.size(); ++i) hash = hasher(types[i], row[i], hash);
+        row.result.set(hash);
+      },
+      SeesNulls | NeverNull);
+}
+
+ExprPtr murmur3(Call& call) { return hash_values<uint32_t>(call, TypeId::Int, {runtime::spark::murmur3}); }
+ExprPtr xxhash64(Call& call) { return hash_values<uint64_t>(call, TypeId::Long, {runtime::spark::xxhash64}); }
+
+Text hex_digest(DigestKind kind, Bytes bytes, Arena& arena) {
+  return runtime::encode_hex(runtime::digest(kind, bytes, arena), arena);
+}
+Text md5(Bytes bytes, Arena& arena) { return hex_digest(DigestKind::Md5, bytes, arena); }
+Text sha1(Bytes bytes, Arena& arena) { return hex_digest(DigestKind::Sha1, bytes, arena); }
+int64_t crc32(Bytes bytes) { return runtime::crc32(bytes); }
+
+std::optional<Text> sha2(Bytes bytes, int32_t bits, Arena& arena) {
+  switch (bits) {
+    case 224: return hex_digest(DigestKind::Sha224, bytes, arena);
+    case 0:
+    case 256: return hex_digest(DigestKind::Sha256, bytes, arena);
+    case 384: return hex_digest(DigestKind::Sha384, bytes, arena);
+    case 512: return hex_digest(DigestKind::Sha512, bytes, arena);
+    default: return std::nullopt;
+  }
+}
+
+constexpr Function functions[] = {
+    {"hash", 1, any_number, murmur3}, {"xxhash64", 1, any_number, xxhash64}, row_function<md5>("md5"),
+    row_function<sha1>("sha1, sha"),  row_function<sha2, Nullable>("sha2"),  row_function<crc32>("crc32"),
+};
+
+}  // namespace
+
+const Family hash_family{"Hashes", functions};
+
+}  // namespace firesteel::functions
