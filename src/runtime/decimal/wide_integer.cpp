@@ -20,6 +20,7 @@ int count_digits(Int128 value) {
 }
 
 int count_digits(Int256 value) {
+  if (value == static_cast<Int128>(value)) return count_digits(static_cast<Int128>(value));
   const auto& powers = powers_of_ten<Int256>;
   const Int256 size = value < 0 ? -value : value;
   return static_cast<int>(std::upper_bound(powers.begin() + 1, powers.end(), size) - powers.begin());

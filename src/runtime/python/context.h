@@ -113,6 +113,7 @@ class Context {
   struct PreparedCache;
 
   Failure set_raised(const Exception& exception) {
+    if (status_ == Status::Exited) return {};  // Making the message may have asked for that.
     status_ = Status::Raised;
     raised_ = exception;
     return {};

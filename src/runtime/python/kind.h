@@ -30,6 +30,7 @@ enum class Kind : uint8_t {
   Pattern,
   Match,
   Hash,
+  BigInt,  // an int that is not an Int; see big_int.h
   // No Python value has a kind from here on.
   Unbound,   // a local variable that has not been assigned
   Prepared,  // an argument that was prepared at compile time

@@ -3,7 +3,34 @@
 namespace firesteel::python {
 
 // Each is defined beside the functions that it declares. Of two overloads that match, the earlier part's is called.
-#define FIRESTEEL_LIBRARY_PARTS(PART) PART(declare_arithmetic)
+#define FIRESTEEL_LIBRARY_PARTS(PART) \
+  PART(declare_arithmetic)            \
+  PART(declare_hot_strings)           \
+  PART(declare_hot_math)              \
+  PART(declare_date_fields)           \
+  PART(declare_number_parsing)        \
+  PART(declare_big_ints)              \
+  PART(declare_math)                  \
+  PART(declare_searching)             \
+  PART(declare_splitting)             \
+  PART(declare_joining)               \
+  PART(declare_casing)                \
+  PART(declare_codecs)                \
+  PART(declare_repr)                  \
+  PART(declare_templates)             \
+  PART(declare_hashing)               \
+  PART(declare_re)                    \
+  PART(declare_json)                  \
+  PART(declare_urls)                  \
+  PART(declare_html)                  \
+  PART(declare_literals)              \
+  PART(declare_datetime_objects)      \
+  PART(declare_datetime_reading)      \
+  PART(declare_datetime_writing)      \
+  PART(declare_instants)              \
+  PART(declare_calendar)              \
+  PART(declare_decimal_conversion)    \
+  PART(declare_decimal_arithmetic)
 
 #define FIRESTEEL_DECLARE_PART(part) void part(Table& table);
 FIRESTEEL_LIBRARY_PARTS(FIRESTEEL_DECLARE_PART)

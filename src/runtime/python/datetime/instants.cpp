@@ -1,0 +1,160 @@
+#include "runtime/python/datetime/instants.h"
+
+#include <chrono>
+#include <cmath>
+#include <ctime>
+
+#include "runtime/python/datetime/objects.h"
+#include "runtime/python/table.h"
+
+namespace firesteel::python {
+
+using namespace runtime;
+
+namespace {
+
+int64_t well_in_range(Context& context, Int128 micros) {
+  const bool inside = micros > (first_day + 3) * micros_per_day && micros < (last_day - 3) * micros_per_day;
+  return inside ? static_cast<int64_t>(micros) : context.exit();
+}
+
+// The C library is asked, as CPython asks it: TZ may hold a rule rather than a name, and may be changed.
+bool process_is_in_utc() { return timezone == 0 && daylight == 0 && std::string_view(tzname[0]) == "UTC"; }
+
+tm local_fields(int64_t utc) {
+  const time_t seconds = floor_div(utc, micros_per_second);
+  tm fields{};
+  localtime_r(&seconds, &fields);
+  return fields;
+}
+
+int64_t local_offset(int64_t utc) { return local_fields(utc).tm_gmtoff * micros_per_second; }
+
+int64_t current_utc() {
+  using namespace std::chrono;
+  return duration_cast<microseconds>(system_clock::now().time_since_epoch()).count();
+}
+
+int64_t nearest_micros(Context& context, Number seconds) {
+  if (!seconds.is(Kind::Float)) return whole_seconds_as_micros(context, seconds);
+  double whole = 0;
+  const double fraction = std::modf(seconds.as_float(), &whole);
+  const int64_t micros = whole_seconds_as_micros(context, Value::floating(whole));
+  return context.failed() ? 0 : micros + static_cast<int64_t>(std::nearbyint(fraction * micros_per_second));
+}
+
+DateTime at_instant(Context& context, int64_t utc, std::optional<Offset> offset) {
+  return {offset ? utc + offset->count * micros_per_second : local_from_utc(context, utc), offset};
+}
+
+int64_t instant_of(Context& context, DateTime time) {
+  return time.offset ? well_in_range(context, time.comparable()) : utc_from_local(context, time.micros);
+}
+
+DateTime from_timestamp(Context& context, Number seconds, std::optional<Offset> offset) {
+  return at_instant(context, nearest_micros(context, seconds), offset);
+}
+
+DateTime utc_from_timestamp(Context& context, Number seconds) { return {nearest_micros(context, seconds)}; }
+
+Date date_from_timestamp(Context& context, Number seconds) {
+  return {day_of_micros(local_from_utc(context, whole_seconds_as_micros(context, seconds)))};
+}
+
+double timestamp(Context& context, DateTime time) {
+  const int64_t utc = instant_of(context, time);
+  if (time.offset) return total_seconds({utc});
+  return static_cast<double>(floor_div(utc, micros_per_second)) + total_seconds({floor_mod(utc, micros_per_second)});
+}
+
+DateTime in_zone(Context& context, DateTime time, Offset offset) {
+  return at_instant(context, instant_of(context, time), offset);
+}
+
+DateTime now(Context& context, std::optional<Offset> offset) { return at_instant(context, current_utc(), offset); }
+DateTime local_now(Context& context) { return now(context, std::nullopt); }
+DateTime utc_now() { return {current_utc()}; }
+Date today(Context& context) { return {day_of_micros(local_now(context).micros)}; }
+double seconds_now() { return total_seconds({current_utc()}); }
+
+Value date_from_cell(Context& context, const DataType& /*type*/, Int128 days) {
+  return days >= first_day && days <= last_day ? Date{static_cast<int64_t>(days)}.boxed() : context.exit();
+}
+
+std::optional<Int128> date_to_cell(Context& /*context*/, Value date, const DataType& /*type*/, Contract /*contract*/) {
+  return date.as_int();
+}
+
+Value datetime_from_cell(Context& context, const DataType& type, Int128 cell) {
+  const int64_t micros = well_in_range(context, cell);
+  return DateTime{type.id() == TypeId::Timestamp ? local_from_utc(context, micros) : micros}.boxed();
+}
+
+std::optional<Int128> datetime_to_cell(Context& context, Value value, const DataType& type, Contract contract) {
+  const DateTime time = DateTime::from(value);
+  if (contract == Contract::Pandas) return context.exit();
+  if (type.id() == TypeId::Timestamp) return instant_of(context, time);
+  if (time.offset) return context.exit();
+  return type.id() == TypeId::Date ? day_of_micros(time.micros) : time.micros;
+}
+
+Value timedelta_from_cell(Context& context, const DataType& /*type*/, Int128 micros) {
+  return micros != INT64_MIN ? TimeDelta{static_cast<int64_t>(micros)}.boxed() : context.exit();
+}
+
+std::optional<Int128> timedelta_to_cell(Context& context, Value delta, const DataType& /*type*/, Contract contract) {
+  if (contract == Contract::Pandas) return context.exit();
+  return delta.as_int();
+}
+
+}  // namespace
+
+int64_t local_from_utc(Context& context, int64_t utc) {
+  utc = well_in_range(context, utc);
+  if (process_is_in_utc()) return utc;
+  const int64_t local = utc + local_offset(utc);
+  return utc_from_local(context, local) == utc ? local : context.exit();
+}
+
+int64_t utc_from_local(Context& context, int64_t local) {
+  local = well_in_range(context, local);
+  if (process_is_in_utc()) return local;
+  const int64_t before = local_offset(local - micros_per_day);
+  const int64_t after = local_offset(local + micros_per_day);
+  if (before == after) return local - before;
+  const bool is_before = local_offset(local - before) == before;
+  const bool is_after = local_offset(local - after) == after;
+  return is_before == is_after ? context.exit() : local - (is_before ? before : after);
+}
+
+bool is_daylight_time(int64_t utc) { return !process_is_in_utc() && local_fields(utc).tm_isdst > 0; }
+
+int64_t whole_seconds_as_micros(Context& context, Number seconds) {
+  const double whole = std::floor(seconds.to_float());
+  if (!(std::fabs(whole) < 1e12)) return context.exit();
+  return well_in_range(context, static_cast<int64_t>(whole) * micros_per_second);
+}
+
+void declare_instants(Table& table) {
+  table.kind(Kind::Date).from_cell = date_from_cell;
+  table.kind(Kind::Date).to_cell = date_to_cell;
+  table.kind(Kind::DateTime).from_cell = datetime_from_cell;
+  table.kind(Kind::DateTime).to_cell = datetime_to_cell;
+  table.kind(Kind::TimeDelta).from_cell = timedelta_from_cell;
+  table.kind(Kind::TimeDelta).to_cell = timedelta_to_cell;
+
+  for (Entry* entry : {&table.function<from_timestamp>("datetime.datetime.fromtimestamp(timestamp, tz=None)"),
+                       &table.function<utc_from_timestamp>("datetime.datetime.utcfromtimestamp(timestamp, /)"),
+                       &table.function<date_from_timestamp>("datetime.date.fromtimestamp(timestamp, /)")}) {
+    entry->rejects_none().samples("timestamp", "[0, -1, 1700000000, 1710061200.9999996, -0.0000005, 2.5e-6, 1e13]");
+  }
+  table.method<timestamp>("datetime.datetime.timestamp()");
+  table.method<in_zone>("datetime.datetime.astimezone(tz)");
+  table.function<now>("datetime.datetime.now(tz=None)").effect();
+  table.function<local_now>("datetime.datetime.today()").effect();
+  table.function<utc_now>("datetime.datetime.utcnow()").effect();
+  table.function<today>("datetime.date.today()").effect();
+  table.function<seconds_now>("time.time()").effect();
+}
+
+}  // namespace firesteel::python

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "runtime/python/datetime/objects.h"
+
+namespace firesteel::python {
+
+// A format of strptime. CPython makes a regular expression of it, whose backtracking is followed here.
+class DateLayout {
+ public:
+  struct Reading {
+    Date date;
+    runtime::TimeOfDay time;  // the second may be 60 or 61
+    std::optional<Offset> offset;
+    std::optional<int32_t> weekday;  // as the text names it, right or wrong
+  };
+
+  static std::unique_ptr<DateLayout> prepare(Context& context, std::string_view format);
+
+  bool names_zone() const { return has(Field::ZoneName) || has(Field::ZoneOffset); }
+  Reading read(Context& context, std::string_view text) const;
+
+ private:
+  enum class Field : uint8_t {
+    Year,
+    ShortYear,
+    Month,
+    Day,
+    DayOfYear,
+    Hour,
+    HalfDayHour,
+    Minute,
+    Second,
+    Fraction,
+    Afternoon,
+    Weekday,
+    ZoneOffset,
+    ZoneName,
+    End,
+  };
+  enum class Syntax : uint8_t { Literal, Spaces, Digits, ShortName, FullName, Signed };
+  struct Step {
+    Syntax syntax;
+    char letter;  // the literal, in lower case, or the directive
+    Field field;
+    uint8_t min_digits, max_digits;
+    int32_t lowest, highest;
+  };
+  class Matcher;
+
+  bool has(Field field) const { return (fields_ >> static_cast<int>(field) & 1) != 0; }
+  bool add_directive(char letter);
+  Failure mismatch(Context& context, std::string_view text, size_t matched) const;
+
+  std::string_view format_;
+  std::vector<Step> steps_;
+  uint32_t fields_ = 0;
+};
+
+}  // namespace firesteel::python

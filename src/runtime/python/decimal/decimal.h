@@ -1,0 +1,46 @@
+#pragma once
+
+// decimal.Decimal under the default context: 28 digits, rounding half to even. NaN and infinity exit.
+
+#include <array>
+#include <bit>
+#include <cstdint>
+
+#include "runtime/decimal/wide_integer.h"
+#include "runtime/python/context.h"
+
+namespace firesteel::python {
+
+// The coefficient times ten to the exponent.
+struct Decimal {
+  static constexpr Kind kind = Kind::Decimal;
+  static constexpr int precision = 28;
+  // Far inside the context's limits, so that no operation on two decimals overflows.
+  static constexpr int64_t max_exponent = 100'000;
+
+  static Decimal of(bool negative, runtime::Int256 coefficient, int64_t exponent) {
+    return {std::bit_cast<Words>(coefficient), exponent, negative};
+  }
+  static Decimal of(Int128 value, int64_t exponent = 0) { return of(value < 0, value < 0 ? -value : value, exponent); }
+
+  runtime::Int256 coefficient() const { return std::bit_cast<runtime::Int256>(words); }
+  runtime::Int256 signed_coefficient() const { return negative ? -coefficient() : coefficient(); }
+  bool is_zero() const { return coefficient() == 0; }
+  int digits() const { return runtime::count_digits(coefficient()); }
+
+  // Wide enough for the exact value of most floats, and aligned as the arena's memory is.
+  using Words = std::array<uint64_t, 4>;
+  Words words;
+  int64_t exponent;
+  bool negative;
+};
+
+// Moves a result to the arena.
+const Decimal* kept(Context& context, const Decimal& number);
+
+// These exit where the digits needed are too many.
+Decimal decimal_from_float(Context& context, double value);
+Decimal with_exponent(Context& context, const Decimal& number, int64_t exponent, runtime::Rounding mode);
+double to_float(Context& context, const Decimal& number);
+
+}  // namespace firesteel::python

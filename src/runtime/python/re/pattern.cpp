@@ -1,0 +1,50 @@
+#include "runtime/python/re/pattern.h"
+
+#include <algorithm>
+
+#include "runtime/python/re/translation.h"
+#include "runtime/python/text/strings.h"
+
+namespace firesteel::python {
+
+using namespace runtime;
+
+const Pattern* Pattern::compile(Context& context, std::string_view source, int64_t flags) {
+  return context.prepared<Pattern>(
+      concatenate(context, {{reinterpret_cast<const char*>(&flags), sizeof flags}, source}));
+}
+
+std::unique_ptr<Pattern> Pattern::prepare(Context& context, std::string_view key) {
+  auto pattern = std::make_unique<Pattern>();
+  pattern->flags_ = load_unaligned<int64_t>(key.data());
+  pattern->source_ = key.substr(sizeof(int64_t));
+  std::optional<Translation> translation = translate_pattern(pattern->source_, pattern->flags_, Subjects::Ascii);
+  if (!translation) return context.exit("a regular expression that is invalid, or that PCRE2 may match differently");
+  pattern->group_names_ = std::move(translation->group_names);
+  return pattern;
+}
+
+size_t Pattern::group_named(std::string_view name) const {
+  return name.empty() ? group_names_.size() : std::ranges::find(group_names_, name) - group_names_.begin();
+}
+
+const std::optional<Regex>& Pattern::variant(Subjects subjects, Anchoring anchoring) const {
+  Variant& slot = variants_[static_cast<size_t>(subjects)][static_cast<size_t>(anchoring)];
+  std::call_once(slot.made, [&] {
+    const std::optional<Translation> translation = translate_pattern(source_, flags_, subjects);
+    if (!translation) return;
+    const std::string text = anchoring == Anchoring::Both ? "(?:" + translation->pcre2 + ")\\z" : translation->pcre2;
+    auto compiled =
+        Regex::compile(text, {.utf8 = subjects == Subjects::Unicode, .anchor_start = anchoring != Anchoring::None});
+    if (auto* regex = std::get_if<Regex>(&compiled)) slot.regex = std::move(*regex);
+  });
+  return slot.regex;
+}
+
+const Regex* Pattern::regex_for(Context& context, Str subject, Anchoring anchoring) const {
+  if (!subject.known_ascii && !require_settled(context, subject)) return nullptr;
+  const std::optional<Regex>& regex = variant(subject.known_ascii ? Subjects::Ascii : Subjects::Unicode, anchoring);
+  return regex ? &*regex : context.exit();
+}
+
+}  // namespace firesteel::python

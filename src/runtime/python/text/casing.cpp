@@ -1,0 +1,186 @@
+// The methods of str and bytes that change case or classify characters, and the module unicodedata.
+
+#include <algorithm>
+
+#include "runtime/python/table.h"
+#include "runtime/python/text/characters.h"
+#include "runtime/python/text/strings.h"
+#include "runtime/text/case_mapping.h"
+#include "runtime/text/unicode.h"
+
+namespace firesteel::python {
+
+using namespace runtime;
+
+namespace {
+
+using Mapping = std::string_view (*)(std::string_view, Arena&);
+using Predicate = bool (*)(char32_t);
+
+template <Mapping map>
+Str map_str(Context& context, Str text) {
+  text = classified(text);
+  if (!text.known_ascii && !require_settled(context, text)) return {};
+  return {map(text.text, context.arena()), text.known_ascii};
+}
+
+template <Mapping map>
+Bytes map_bytes(Context& context, Bytes bytes) {
+  return {map(bytes.data, context.arena())};
+}
+
+bool is_upper(char32_t c) { return c < 0x80 ? is_ascii_upper(c) : is_uppercase(c); }
+bool is_lower(char32_t c) { return c < 0x80 ? is_ascii_lower(c) : is_lowercase(c); }
+bool has_case(char32_t c) { return c < 0x80 ? is_ascii_letter(c) : is_cased(c); }
+
+// Calls `write(out, c, offset)` for each character.
+Str rebuild(Context& context, Str text, auto write) {
+  text = classified(text);
+  if (!require_settled(context, text)) return {};
+  TextBuilder out(context.arena(), text.text.size());
+  for (size_t at = 0; at < text.text.size();) {
+    const size_t offset = at;
+    write(out, decode_next(text.text, at), offset);
+  }
+  return {out.view(), text.known_ascii};
+}
+
+Str title(Context& context, Str text) {
+  bool in_word = false;
+  return rebuild(context, text, [&](TextBuilder& out, char32_t c, size_t offset) {
+    in_word ? append_lower(out, text.text, offset) : append_title(out, c);
+    in_word = has_case(c);
+  });
+}
+
+Str capitalize(Context& context, Str text) {
+  return rebuild(context, text, [&](TextBuilder& out, char32_t c, size_t offset) {
+    offset == 0 ? append_title(out, c) : append_lower(out, text.text, offset);
+  });
+}
+
+Str swap_case(Context& context, Str text) {
+  return rebuild(context, text, [&](TextBuilder& out, char32_t c, size_t offset) {
+    if (is_upper(c)) return append_lower(out, text.text, offset);
+    is_lower(c) ? append_upper(out, c) : out.append_code_point(c);
+  });
+}
+
+template <Predicate ascii, Predicate other>
+bool consists_of(Context& context, Str text) {
+  for (size_t at = 0; at < text.text.size();) {
+    const char32_t c = decode_next(text.text, at);
+    if (c >= 0x80 && !is_settled(c)) return context.exit();
+    if (!(c < 0x80 ? ascii(c) : other(c))) return false;
+  }
+  return !text.text.empty();
+}
+
+template <Predicate ascii>
+bool bytes_consist_of(Bytes bytes) {
+  return !bytes.data.empty() && std::ranges::all_of(bytes.data, ascii);
+}
+
+bool str_is_printable(Context& context, Str text) {
+  return text.text.empty() || consists_of<is_printable, is_printable>(context, text);
+}
+
+template <class Text>
+bool text_is_ascii(Text text) {
+  return is_ascii(view_of(text));
+}
+
+// Whether some character has case, and all that do are `wanted`.
+template <Predicate wanted>
+bool has_only_case(Context& context, Str text) {
+  if (!require_settled(context, text)) return {};
+  bool found = false;
+  for (const char32_t c : CodePoints(text.text)) {
+    if (!has_case(c)) continue;
+    if (!wanted(c)) return false;
+    found = true;
+  }
+  return found;
+}
+
+bool is_title(Context& context, Str text) {
+  if (!require_settled(context, text)) return {};
+  bool found = false;
+  bool in_word = false;
+  for (const char32_t c : CodePoints(text.text)) {
+    const bool cased = has_case(c);
+    if (cased && is_lower(c) != in_word) return false;
+    in_word = cased;
+    found |= cased;
+  }
+  return found;
+}
+
+bool is_identifier(Context& context, Str text) {
+  if (!require_settled(context, text) || text.text.empty()) return false;
+  const char32_t first = *CodePoints(text.text).begin();
+  for (const char32_t c : CodePoints(text.text)) {
+    if (c == 0x200C || c == 0x200D || c == 0x30FB || c == 0xFF65) return context.exit();  // Allowed from Unicode 15.1.
+    if (!is_identifier_continue(c)) return false;
+  }
+  return first == '_' || is_identifier_start(first);
+}
+
+Str normalized(Context& context, Str form, Str text) {
+  constexpr std::string_view names[] = {"NFC", "NFD", "NFKC", "NFKD"};
+  const auto* name = std::ranges::find(names, form.text);
+  if (name == std::end(names)) return context.exit("an unknown normal form");
+  if (!require_settled(context, text)) return {};
+  return {normalize(text.text, static_cast<NormalForm>(name - names), context.arena()), text.known_ascii};
+}
+
+char32_t only_character(Context& context, Str text) {
+  if (text.text.empty() || sequence_size(text.text[0]) != text.text.size()) return context.raise(Raise::TypeError);
+  require_settled(context, text);
+  return *CodePoints(text.text).begin();
+}
+
+Str category(Context& context, Str text) {
+  return ascii_str(category_name(category_of(only_character(context, text))));
+}
+int64_t combining(Context& context, Str text) { return combining_class(only_character(context, text)); }
+
+}  // namespace
+
+void declare_casing(Table& table) {
+  table.method<map_str<to_upper>>("str.upper()");
+  table.method<map_str<to_lower>>("str.lower()");
+  table.method<map_str<fold_case>>("str.casefold()");
+  table.method<title>("str.title()");
+  table.method<capitalize>("str.capitalize()");
+  table.method<swap_case>("str.swapcase()");
+  table.method<consists_of<is_ascii_letter, is_alpha>>("str.isalpha()");
+  table.method<consists_of<is_ascii_alnum, is_alnum>>("str.isalnum()");
+  table.method<consists_of<is_ascii_digit, is_decimal>>("str.isdecimal()");
+  table.method<consists_of<is_ascii_digit, is_digit>>("str.isdigit()");
+  table.method<consists_of<is_ascii_digit, is_numeric>>("str.isnumeric()");
+  table.method<consists_of<is_space, is_space>>("str.isspace()");
+  table.method<str_is_printable>("str.isprintable()");
+  table.method<text_is_ascii<Str>>("str.isascii()");
+  table.method<has_only_case<is_upper>>("str.isupper()");
+  table.method<has_only_case<is_lower>>("str.islower()");
+  table.method<is_title>("str.istitle()");
+  table.method<is_identifier>("str.isidentifier()");
+
+  table.method<map_bytes<to_ascii_upper>>("bytes.upper()");
+  table.method<map_bytes<to_ascii_lower>>("bytes.lower()");
+  table.method<bytes_consist_of<is_ascii_letter>>("bytes.isalpha()");
+  table.method<bytes_consist_of<is_ascii_alnum>>("bytes.isalnum()");
+  table.method<bytes_consist_of<is_ascii_digit>>("bytes.isdigit()");
+  table.method<bytes_consist_of<is_ascii_space>>("bytes.isspace()");
+  table.method<text_is_ascii<Bytes>>("bytes.isascii()");
+
+  constexpr std::string_view characters = R"(['a', 'É', '\u0301', '٣', '😀', ' ', '', 'ab'])";
+  table.function<normalized>("unicodedata.normalize(form, unistr, /)")
+      .rejects_none()
+      .samples("form", "['NFC', 'NFD', 'NFKC', 'NFKD']");
+  table.function<category>("unicodedata.category(chr, /)").samples("chr", characters);
+  table.function<combining>("unicodedata.combining(chr, /)").samples("chr", characters);
+}
+
+}  // namespace firesteel::python

@@ -1,0 +1,182 @@
+// The methods of str and bytes that cut text apart.
+
+#include <algorithm>
+
+#include "runtime/python/containers.h"
+#include "runtime/python/table.h"
+#include "runtime/python/text/characters.h"
+#include "runtime/python/text/strings.h"
+#include "runtime/text/search.h"
+
+namespace firesteel::python {
+
+using namespace runtime;
+
+namespace {
+
+constexpr size_t usual_part_count = 12;
+
+// Reads an element, and moves past it.
+template <class Text>
+char32_t next_element(std::string_view view, size_t& offset) {
+  return std::is_same_v<Text, Str> ? decode_next(view, offset) : static_cast<uint8_t>(view[offset++]);
+}
+
+// The first offset from `at` on whose element is not `wanted`.
+template <class Text>
+[[gnu::always_inline]] inline size_t skip_while(std::string_view view, size_t at, auto wanted) {
+  for (size_t next = at; at < view.size() && wanted(next_element<Text>(view, next));) at = next;
+  return at;
+}
+
+template <class Text>
+[[gnu::always_inline]] inline size_t skip_back_while(std::string_view view, size_t at, auto wanted) {
+  for (size_t next = at; at > 0; at = next) {
+    if (!wanted(std::is_same_v<Text, Str> ? decode_previous(view, next) : static_cast<uint8_t>(view[--next]))) break;
+  }
+  return at;
+}
+
+template <class Text>
+constexpr auto is_blank = [](char32_t c) { return std::is_same_v<Text, Str> ? is_space(c) : is_ascii_space(c); };
+template <class Text>
+constexpr auto is_not_blank = [](char32_t c) { return !is_blank<Text>(c); };
+
+// The end of the word at `at`, passing over printable ASCII eight bytes at a time.
+template <class Text>
+[[gnu::always_inline]] inline size_t end_of_word(std::string_view view, size_t at) {
+  for (; view.size() - at >= 8; at += 8) {
+    const auto word = load_unaligned<uint64_t>(view.data() + at);
+    const uint64_t others = ((word - 0x2121212121212121) | word) & high_bit_of_each_byte;
+    if (others == 0) continue;
+    at += std::countr_zero(others) / 8;
+    break;
+  }
+  return skip_while<Text>(view, at, is_not_blank<Text>);
+}
+
+template <class Text, bool left, bool right>
+Text strip_if(Text text, auto wanted) {
+  const std::string_view view = view_of(text);
+  const size_t end = right ? skip_back_while<Text>(view, view.size(), wanted) : view.size();
+  return part_of(text, left ? skip_while<Text>({view.data(), end}, 0, wanted) : 0, end);
+}
+
+template <class Text, bool left, bool right>
+Text strip(Text text, std::optional<Text> elements) {
+  if (!elements) return strip_if<Text, left, right>(text, is_blank<Text>);
+  return strip_if<Text, left, right>(text, [set = view_of(*elements)](char32_t c) {
+    if (c < 0x80 || std::is_same_v<Text, Bytes>) return std::ranges::find(set, static_cast<char>(c)) != set.end();
+    char bytes[4];
+    return set.find({bytes, encode_utf8(c, bytes)}) != not_found;
+  });
+}
+
+// A negative limit becomes one that is never reached.
+template <class Text>
+List* split(Context& context, Text text, std::optional<Text> separator, int64_t max_splits) {
+  const std::string_view view = view_of(text);
+  auto splits_left = static_cast<uint64_t>(max_splits);
+  List* parts = List::make(context, usual_part_count);
+  size_t at = 0;
+  if (!separator) {
+    while ((at = skip_while<Text>(view, at, is_blank<Text>)) < view.size()) {
+      const size_t end = splits_left-- == 0 ? view.size() : end_of_word<Text>(view, at);
+      parts->append(context, part_of(text, at, end).boxed());
+      at = end;
+    }
+    return parts;
+  }
+  const std::string_view needle = view_of(*separator);
+  if (needle.empty()) return context.raise(Raise::ValueError, "empty separator");
+  for (size_t end = 0; splits_left-- > 0 && (end = find_bytes(view, needle, at)) != not_found;
+       at = end + needle.size()) {
+    parts->append(context, part_of(text, at, end).boxed());
+  }
+  parts->append(context, part_of(text, at, view.size()).boxed());
+  return parts;
+}
+
+template <class Text>
+List* split_from_right(Context& context, Text text, std::optional<Text> separator, int64_t max_splits) {
+  const std::string_view view = view_of(text);
+  auto splits_left = static_cast<uint64_t>(max_splits);
+  List* parts = List::make(context, usual_part_count);
+  size_t end = view.size();
+  if (!separator) {
+    while ((end = skip_back_while<Text>(view, end, is_blank<Text>)) > 0) {
+      const size_t at = splits_left-- == 0 ? 0 : skip_back_while<Text>(view, end, is_not_blank<Text>);
+      parts->append(context, part_of(text, at, end).boxed());
+      end = at;
+    }
+  } else {
+    const std::string_view needle = view_of(*separator);
+    if (needle.empty()) return context.raise(Raise::ValueError, "empty separator");
+    for (size_t at = 0; splits_left-- > 0 && (at = view.substr(0, end).rfind(needle)) != not_found; end = at) {
+      parts->append(context, part_of(text, at + needle.size(), end).boxed());
+    }
+    parts->append(context, part_of(text, 0, end).boxed());
+  }
+  std::reverse(parts->items, parts->items + parts->size);
+  return parts;
+}
+
+// `text.split(separator)[index]`, without the list where that is easy.
+Str split_item(Context& context, Str text, std::optional<Str> separator, int64_t index) {
+  const std::string_view view = text.text;
+  if (separator && !separator->text.empty() && index >= 0) {
+    size_t at = 0;
+    for (; index > 0; --index, at += separator->text.size()) {
+      at = find_bytes(view, separator->text, at);
+      if (at == not_found) return context.raise(Raise::IndexError, "list index out of range");
+    }
+    return part_of(text, at, std::min(find_bytes(view, separator->text, at), view.size()));
+  }
+  // A longer separator may overlap itself, and then the direction of the search matters.
+  if (separator && separator->text.size() == 1 && index == -1) {
+    return part_of(text, view.rfind(separator->text[0]) + 1, view.size());
+  }
+  const List* parts = split(context, text, separator, index >= 0 && index < INT64_MAX ? index + 1 : -1);
+  if (context.failed()) return {};
+  const size_t position = index < 0 ? parts->size + index : index;
+  if (position >= parts->size) return context.raise(Raise::IndexError, "list index out of range");
+  return Str::from(parts->items[position]);
+}
+
+template <class Text>
+List* split_lines(Context& context, Text text, bool keep_ends) {
+  const std::string_view view = view_of(text);
+  const auto is_in_line = [](char32_t c) {
+    return std::is_same_v<Text, Str> ? !is_line_break(c) : c != '\n' && c != '\r';
+  };
+  List* lines = List::make(context, usual_part_count);
+  for (size_t at = 0; at < view.size();) {
+    const size_t end = skip_while<Text>(view, at, is_in_line);
+    const size_t next =
+        end == view.size() ? end : end + (view.substr(end).starts_with("\r\n") ? 2 : sequence_size(view[end]));
+    lines->append(context, part_of(text, at, keep_ends ? next : end).boxed());
+    at = next;
+  }
+  return lines;
+}
+
+}  // namespace
+
+void declare_splitting(Table& table) {
+  table.method<strip<Str, true, true>>("str.strip(chars=None, /)");
+  table.method<strip<Str, true, false>>("str.lstrip(chars=None, /)");
+  table.method<strip<Str, false, true>>("str.rstrip(chars=None, /)");
+  table.method<split<Str>>("str.split(sep=None, maxsplit=-1)");
+  table.method<split_from_right<Str>>("str.rsplit(sep=None, maxsplit=-1)");
+  table.method<split_lines<Str>>("str.splitlines(keepends=False)").samples("keepends", "[False, True]");
+  table.function<split_item>("native.split_item(s, sep, index, /)");
+
+  table.method<strip<Bytes, true, true>>("bytes.strip(chars=None, /)");
+  table.method<strip<Bytes, true, false>>("bytes.lstrip(chars=None, /)");
+  table.method<strip<Bytes, false, true>>("bytes.rstrip(chars=None, /)");
+  table.method<split<Bytes>>("bytes.split(sep=None, maxsplit=-1)");
+  table.method<split_from_right<Bytes>>("bytes.rsplit(sep=None, maxsplit=-1)");
+  table.method<split_lines<Bytes>>("bytes.splitlines(keepends=False)").samples("keepends", "[False, True]");
+}
+
+}  // namespace firesteel::python
