@@ -75,6 +75,12 @@ void Operation::cancel() {
   changed_.notify_all();
 }
 
+void Operation::stop() {
+  cancel();
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [this] { return ended_; });
+}
+
 void Operation::send(std::string response) {
   {
     std::unique_lock lock(mutex_);

@@ -23,12 +23,13 @@ class Operation {
   explicit Operation(std::function<void(Operation&)> work);
   Operation(const Operation&) = delete;
   Operation& operator=(const Operation&) = delete;
-  // Cancels the work and waits for it to end.
   ~Operation();
 
   // The next response, or nothing once the work has ended. Throws what the work threw.
   std::optional<std::string> next(const Poll& poll);
   void cancel();
+  // Cancels the work and waits for it to end, as the destructor does.
+  void stop();
 
   // For the work. `send` waits while the reader is behind, which bounds the memory that results take.
   void send(std::string response);

@@ -76,6 +76,4 @@ std::vector<plan::UdfReport> Service::report(std::string_view relation, const Po
   return udfs;
 }
 
-int64_t Service::default_parallelism() const { return session_->settings().default_parallelism(); }
-
 }  // namespace firesteel::connect

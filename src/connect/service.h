@@ -49,7 +49,6 @@ class Service {
   // Beyond the protocol. Each takes a Relation; `local_data` is the Arrow stream of a LocalRelation that lacks its own.
   std::unique_ptr<Frame> analyze_frame(std::string_view relation, std::string_view local_data, const Poll& poll);
   std::vector<plan::UdfReport> report(std::string_view relation, const Poll& poll);
-  int64_t default_parallelism() const;
 
  private:
   std::shared_ptr<Session> session_;

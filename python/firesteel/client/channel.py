@@ -1,0 +1,88 @@
+"""The Connect client, with calls into the engine in place of gRPC."""
+
+import contextlib
+import sys
+from collections.abc import Callable, Iterator
+from typing import Any, NoReturn
+
+import pyarrow as pa
+from pyspark.sql.connect import proto
+from pyspark.sql.connect.client import ChannelBuilder, SparkConnectClient
+from pyspark.sql.connect.types import proto_schema_to_pyspark_data_type
+from pyspark.sql.metrics import ExecutionInfo
+from pyspark.sql.types import StructType
+
+from firesteel.client.patching import refused_method
+from firesteel.loader import native
+
+
+class _Channel(ChannelBuilder):
+    """Is its own builder, and offers what the generated stub asks of a grpc.Channel."""
+
+    host = "in-process"
+    userAgent = "firesteel"
+
+    def __init__(self, service: native.Service) -> None:
+        super().__init__()
+        self._service = service
+
+    def toChannel(self) -> Any:
+        return self
+
+    def unary_unary(self, path: str, response_deserializer: Callable[[bytes], Any], **_: Any) -> Callable[..., Any]:
+        method = path.rpartition("/")[2]
+        service = self._service
+        handlers = {"AnalyzePlan": service.analyze_plan, "Config": service.config, "Interrupt": service.interrupt}
+        handle = handlers.get(method) or refused_method(f"Spark Connect's {method}")
+        return lambda request, **_: response_deserializer(handle(request.SerializeToString()))
+
+    def unary_stream(self, path: str, **_: Any) -> Callable[..., Any]:
+        return self.execute_plan
+
+    def stream_unary(self, path: str, **_: Any) -> Callable[..., Any]:
+        return refused_method("adding artifacts to a session")
+
+    def execute_plan(self, request: proto.ExecutePlanRequest, **_: Any) -> Iterator[proto.ExecutePlanResponse]:
+        with contextlib.closing(self._service.execute_plan(request.SerializeToString())) as responses:
+            yield from map(proto.ExecutePlanResponse.FromString, responses)
+
+    def close(self) -> None:
+        self._service.release_session()
+
+
+class Client(SparkConnectClient):
+    """Leaves out what only a network calls for: retries, reattachment and compression."""
+
+    def __init__(self) -> None:
+        self.service = native.Service(sys.executable)
+        super().__init__(_Channel(self.service), use_reattachable_execute=False)
+
+    def to_table(self, plan: proto.Plan, observations: Any) -> tuple[pa.Table, StructType | None, ExecutionInfo]:
+        request = self._execute_plan_request_with_metadata()
+        request.plan.CopyFrom(plan)
+        schema: Any = None
+        batches = []
+        with contextlib.closing(self._channel.execute_plan(request)) as responses:
+            for response in responses:
+                if response.HasField("schema"):
+                    schema = proto_schema_to_pyspark_data_type(response.schema)
+                batches.append(pa.ipc.open_stream(response.arrow_batch.data).read_next_batch())
+        return pa.Table.from_batches(batches), schema, ExecutionInfo([], [], request.operation_id)
+
+    def release_session(self) -> None:
+        self.service.release_session()
+
+    def _retrying(self) -> Any:
+        return [contextlib.nullcontext()]
+
+    def _set_relation_in_plan(self, plan: proto.Plan, relation: proto.Relation) -> None:
+        plan.root.CopyFrom(relation)
+
+    def _set_command_in_plan(self, plan: proto.Plan, command: proto.Command) -> None:
+        plan.command.CopyFrom(command)
+
+    def _handle_error(self, error: Exception, operation_id: str | None = None) -> NoReturn:
+        raise error
+
+    def _on_exit(self) -> None:
+        self.close()

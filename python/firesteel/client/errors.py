@@ -1,0 +1,88 @@
+"""The exceptions that the engine raises. Each is a subclass of the one that classic PySpark raises in its place."""
+
+from typing import Any
+
+from pyspark.errors import PySparkException, QueryContext
+from pyspark.errors.exceptions import captured
+
+
+class EngineError(captured.CapturedException):
+    """Answers for itself what a CapturedException asks the JVM."""
+
+    def __init__(self, text: str, condition: str) -> None:
+        PySparkException.__init__(self, text, condition or None, {})
+        self.args = (text, condition)
+        self._desc = text
+
+    def __str__(self) -> str:
+        return self._message
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), self.args
+
+    def getCondition(self) -> str | None:
+        return self._errorClass
+
+    def getMessage(self) -> str:
+        return self._message
+
+    def getMessageParameters(self) -> dict[str, str]:
+        return {}
+
+    def getSqlState(self) -> None:
+        return None
+
+    def getQueryContext(self) -> list[QueryContext]:
+        return []
+
+
+class AnalysisException(EngineError, captured.AnalysisException): ...
+
+
+class ParseException(EngineError, captured.ParseException): ...
+
+
+class ArithmeticException(EngineError, captured.ArithmeticException): ...
+
+
+class ArrayIndexOutOfBoundsException(EngineError, captured.ArrayIndexOutOfBoundsException): ...
+
+
+class DateTimeException(EngineError, captured.DateTimeException): ...
+
+
+class IllegalArgumentException(EngineError, captured.IllegalArgumentException): ...
+
+
+class NumberFormatException(EngineError, captured.NumberFormatException): ...
+
+
+class PythonException(EngineError, captured.PythonException): ...
+
+
+class SparkNoSuchElementException(EngineError, captured.SparkNoSuchElementException): ...
+
+
+class SparkRuntimeException(EngineError, captured.SparkRuntimeException): ...
+
+
+class UnsupportedOperationException(EngineError, captured.UnsupportedOperationException): ...
+
+
+class SparkException(EngineError): ...
+
+
+class UnsupportedAttribute(UnsupportedOperationException, AttributeError):
+    """Also an AttributeError, because libraries test for the JVM with `hasattr`."""
+
+
+def _refusal(feature: str) -> tuple[str, str]:
+    return f"[FIRESTEEL_UNSUPPORTED] Firesteel does not support {feature} yet.", "FIRESTEEL_UNSUPPORTED"
+
+
+def unsupported(feature: str) -> UnsupportedOperationException:
+    return UnsupportedOperationException(*_refusal(feature))
+
+
+def unsupported_attribute(feature: str) -> UnsupportedAttribute:
+    return UnsupportedAttribute(*_refusal(feature))

@@ -1,0 +1,168 @@
+"""A SparkSession that is the Connect client's in what it does, and classic's in its type and in createDataFrame."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable, Mapping
+from typing import Any, NoReturn
+
+import pyarrow as pa
+import pyspark
+from pyspark.errors import PySparkRuntimeError, PySparkTypeError
+from pyspark.sql import SparkSession as ClassicSession
+from pyspark.sql.connect.dataframe import DataFrame
+from pyspark.sql.connect.plan import LocalRelation
+from pyspark.sql.connect.session import SparkSession as ConnectSession
+from pyspark.sql.pandas.conversion import SparkConversionMixin
+from pyspark.sql.types import DataType, StructType
+
+from firesteel.client import local_data
+from firesteel.client.channel import Client
+from firesteel.client.context import Context
+from firesteel.client.errors import unsupported_attribute
+from firesteel.client.patching import refused_method
+
+_NOT_BUILT = {
+    "_jvm": "access to the JVM (SparkSession._jvm)",
+    "_jsc": "access to the JVM (SparkSession._jsc)",
+    "_jsparkSession": "access to the JVM (SparkSession._jsparkSession)",
+    "readStream": "streaming (SparkSession.readStream)",
+    "streams": "streaming (SparkSession.streams)",
+}
+# These shape the context, so a builder that finds one running cannot change them.
+_START_UP_SETTINGS = {"spark.master", "spark.default.parallelism", "spark.driver.extraJavaOptions"}
+
+
+def _is_instance(value: object, module: str, name: str) -> bool:
+    """Without importing the module: if nobody has, `value` cannot be of its class."""
+    return module in sys.modules and isinstance(value, getattr(sys.modules[module], name))
+
+
+class _ClassicConf:
+    """What classic PySpark's conversions to and from pandas ask of the JVM."""
+
+    def __init__(self, client: Client) -> None:
+        self._client = client
+
+    def getConfs(self, keys: list[str]) -> list[str]:
+        values = {key: str(value) for key, value in self._client.get_config_dict(*keys).items()}
+        for key in values.keys() & {"spark.sql.execution.arrow.pyspark.enabled"}:
+            (older_name,) = self._client.get_configs("spark.sql.execution.arrow.enabled")
+            values[key] = str(*self._client.get_config_with_defaults((key, older_name)))
+        return [values[key].lower() if values[key].lower() in ("true", "false") else values[key] for key in keys]
+
+
+class Session(ConnectSession, ClassicSession):  # type: ignore[misc]
+    _client: Client
+    _sc: Context
+
+    def __new__(cls, sparkContext: Context, jsparkSession: None = None, options: Mapping[str, str] = {}) -> Session:
+        """The context's first session, with `options` applied."""
+        with Context.lock:
+            sparkContext.require_running()
+            session = sparkContext.sessions[0] if sparkContext.sessions else cls.start(sparkContext)
+        session.configure(options)
+        return session
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        """`open` has done the work."""
+
+    @classmethod
+    def open(cls, context: Context) -> Session:
+        session = object.__new__(cls)
+        session._sc = context
+        session._client = Client()
+        session._session_id = session._client._session_id
+        session.conf._set_all(dict(context.options), silent=False)
+        context.sessions.append(session)
+        return session
+
+    @classmethod
+    def start(cls, context: Context) -> Session:
+        session = cls.open(context)
+        session.activate()
+        return session
+
+    def configure(self, options: Mapping[str, str]) -> None:
+        self.conf._set_all({key: options[key] for key in options.keys() - _START_UP_SETTINGS}, silent=False)
+
+    def activate(self) -> None:
+        ConnectSession._default_session = ConnectSession._active_session.session = self
+
+    def close(self) -> None:
+        self._client.close()
+
+    def stop(self) -> None:
+        self._sc.stop()
+
+    def __del__(self) -> None:
+        """The context closes its sessions."""
+
+    def newSession(self) -> Session:
+        self._sc.require_running()
+        return self.open(self._sc)
+
+    @property
+    def sparkContext(self) -> Context:
+        return self._sc
+
+    @property
+    def version(self) -> str:
+        return pyspark.__version__
+
+    def __getattr__(self, name: str) -> Any:
+        if name in _NOT_BUILT:
+            raise unsupported_attribute(_NOT_BUILT[name])
+        raise AttributeError(f"'SparkSession' object has no attribute '{name}'")
+
+    def __reduce__(self) -> NoReturn:
+        raise PySparkRuntimeError(errorClass="CONTEXT_ONLY_VALID_ON_DRIVER", messageParameters={})
+
+    def _repr_html_(self) -> None:  # type: ignore[override]
+        return None
+
+    readStream = property(lambda self: self.__getattr__("readStream"))
+    streams = property(lambda self: self.__getattr__("streams"))
+    cloneSession = refused_method("SparkSession.cloneSession")
+
+    def createDataFrame(  # type: ignore[override]
+        self, data: Any, schema: Any = None, samplingRatio: float | None = None, verifySchema: bool = True
+    ) -> Any:
+        if isinstance(schema, str):
+            schema = self._parse_ddl(schema)
+        if _is_instance(data, "pandas", "DataFrame"):
+            return SparkConversionMixin.createDataFrame(self, data, schema, samplingRatio, verifySchema)
+        if isinstance(data, pa.Table | DataFrame) or _is_instance(data, "numpy", "ndarray"):
+            return ConnectSession.createDataFrame(self, data, schema)
+        return self._create_dataframe(data, schema, samplingRatio, verifySchema)
+
+    # The rest is called by the two stock versions of createDataFrame.
+
+    @property
+    def _jconf(self) -> _ClassicConf:
+        return _ClassicConf(self._client)
+
+    def _create_from_pandas_with_arrow(self, pdf: Any, schema: Any, *settings: Any) -> Any:  # type: ignore[override]
+        return ConnectSession.createDataFrame(self, pdf, schema)
+
+    def _cache_local_relation(self, local_relation: LocalRelation, *limits: int) -> LocalRelation:  # type: ignore[override]
+        return local_relation
+
+    def _create_dataframe(self, data: Iterable[Any], schema: Any, samplingRatio: Any, verifySchema: bool) -> Any:
+        rows = list(data)
+        if isinstance(schema, DataType):
+            rows, struct = local_data.checked_rows(rows, schema, verifySchema)
+            table = local_data.rows_to_table(rows, struct)
+        elif schema is None or isinstance(schema, list | tuple):
+            names = None if schema is None else list(schema)
+            inferred = ClassicSession._inferSchemaFromList(self, list(local_data.distinct_shapes(rows)), names)
+            table = local_data.rows_to_table(rows, inferred)
+            for index, name in enumerate(schema or []):
+                inferred.fields[index].name = name
+            struct = StructType(inferred.fields)
+        else:
+            parameters = {"expected_type": "list, None or StructType", "arg_type": type(schema).__name__}
+            raise PySparkTypeError(
+                errorClass="NOT_EXPECTED_TYPE", messageParameters={"arg_name": "schema", **parameters}
+            )
+        return DataFrame(LocalRelation(table, struct.json()), self)

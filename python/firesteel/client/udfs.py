@@ -1,0 +1,52 @@
+"""UDFs capture their globals when classic PySpark would: as they are first applied to columns, or registered."""
+
+from typing import Any, NamedTuple
+
+import pyspark.sql.connect.udf as connect
+import pyspark.sql.udf as classic
+from pyspark.sql.connect import proto
+from pyspark.sql.connect.column import Column
+
+from firesteel.client.patching import patch
+
+_stock_build = connect.UserDefinedFunction._build_common_inline_user_defined_function
+_stock_register = connect.UDFRegistration.register
+
+
+class _Captured(NamedTuple):
+    """Takes the place of a PythonUDF, which would pickle the function anew for each plan."""
+
+    serialized: bytes
+
+    def to_plan(self, client: object) -> proto.PythonUDF:
+        return proto.PythonUDF.FromString(self.serialized)
+
+
+# A classic UDF is one that was made before Firesteel's first session.
+@patch(connect.UserDefinedFunction, classic.UserDefinedFunction)
+class _UserDefinedFunction:
+    def __call__(self: Any, *args: Any, **kwargs: Any) -> Column:
+        call: Any = _stock_build(self, *args, **kwargs)
+        if getattr(self, "_captured", None) is None:
+            self._captured = call._function.to_plan(None).SerializeToString()
+        call._function = _Captured(self._captured)
+        return Column(call)
+
+    def asNondeterministic(self: Any) -> Any:
+        self.deterministic = False
+        self._captured = None
+        return self
+
+
+@patch(connect.UDFRegistration)
+class _UDFRegistration(connect.UDFRegistration):
+    def register(self, name: str, f: Any, returnType: Any = None) -> Any:
+        if hasattr(f, "asNondeterministic"):
+            f = connect._create_udf(f.func, f.returnType, f.evalType, name, f.deterministic)
+        udf: Any = _stock_register(self, name, f, returnType)
+        udf()  # Captures.
+        return udf
+
+
+# It would import pandas for every plain UDF, only to check a version that our package requires anyway.
+connect.require_minimum_pandas_version = lambda: None  # type: ignore[attr-defined]
