@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from firesteel.reports import Report
 
 __all__ = ["report", "session"]
+__version__ = "0.1.0"
 
 
 def session(conf: Mapping[str, object] | SparkConf | None = None) -> SparkSession:

@@ -3,13 +3,7 @@
 import argparse
 from collections.abc import Sequence
 
-
-class _ShowVersion(argparse.Action):
-    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
-        from firesteel.loader import native
-
-        print(f"firesteel {native.version}")
-        parser.exit()
+from firesteel import __version__
 
 
 def _setting(text: str) -> tuple[str, str]:
@@ -29,7 +23,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="firesteel", description="Runs unedited PySpark programs, with Python UDFs compiled to native code."
     )
-    parser.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version and exit")
+    parser.add_argument("--version", action="version", version=f"firesteel {__version__}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
 
     run = commands.add_parser(

@@ -3,4 +3,10 @@
 #include <nanobind/nanobind.h>
 
 // Each of these adds one part to the module `firesteel._native`.
-namespace firesteel::bindings {}  // namespace firesteel::bindings
+namespace firesteel::bindings {
+
+// Makes every Error that reaches Python one of PySpark's exceptions.
+void bind_errors();
+void bind_service(nanobind::module_& module);
+
+}  // namespace firesteel::bindings
