@@ -113,6 +113,6 @@ class _LogicalPlan:
 
 
 # Otherwise every operator walks the stack to note its line, which only the JVM's errors would show.
-pyspark.errors.utils._enable_debugging_cache = False
+pyspark.errors.utils._enable_debugging_cache = False  # type: ignore[assignment]
 # The advice is about clusters, and classic PySpark does not raise it as a warning.
 warnings.filterwarnings("ignore", "WARN WindowExpression: No Partition Defined")

@@ -62,7 +62,8 @@ class _DataFrame(DataFrame):
         table, schema = self._to_table()
         return ArrowTableToRowsConversion.convert(table, cast(StructType, schema), binary_as_bytes=True)
 
-    def isEmpty(self) -> bool:  # The stock one keeps its answer, and the DataFrame, for ever.
+    def isEmpty(self) -> bool:  # type: ignore[override]
+        """The stock one keeps its answer, and the DataFrame, for ever."""
         return not self.select().take(1)
 
     def to(self, schema: StructType) -> Any:
@@ -92,8 +93,8 @@ class _DataFrame(DataFrame):
     def storageLevel(self) -> StorageLevel:
         return self._storage_level
 
-    rdd = refused_attribute(_NOT_BUILT["rdd"])  # type: ignore[assignment]
-    writeStream = refused_attribute(_NOT_BUILT["writeStream"])  # type: ignore[assignment]
+    rdd = refused_attribute(_NOT_BUILT["rdd"])
+    writeStream = refused_attribute(_NOT_BUILT["writeStream"])
     toJSON = refused_method("RDDs (DataFrame.toJSON)")
 
 

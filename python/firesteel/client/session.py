@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any, NoReturn
 
 import pyarrow as pa
@@ -131,7 +131,8 @@ class Session(ConnectSession, ClassicSession):  # type: ignore[misc]
         if isinstance(schema, str):
             schema = self._parse_ddl(schema)
         if _is_instance(data, "pandas", "DataFrame"):
-            return SparkConversionMixin.createDataFrame(self, data, schema, samplingRatio, verifySchema)
+            from_pandas: Any = SparkConversionMixin.createDataFrame
+            return from_pandas(self, data, schema, samplingRatio, verifySchema)
         if isinstance(data, pa.Table | DataFrame) or _is_instance(data, "numpy", "ndarray"):
             return ConnectSession.createDataFrame(self, data, schema)
         return self._create_dataframe(data, schema, samplingRatio, verifySchema)
@@ -142,13 +143,13 @@ class Session(ConnectSession, ClassicSession):  # type: ignore[misc]
     def _jconf(self) -> _ClassicConf:
         return _ClassicConf(self._client)
 
-    def _create_from_pandas_with_arrow(self, pdf: Any, schema: Any, *settings: Any) -> Any:  # type: ignore[override]
+    def _create_from_pandas_with_arrow(self, pdf: Any, schema: Any, *settings: Any) -> Any:
         return ConnectSession.createDataFrame(self, pdf, schema)
 
     def _cache_local_relation(self, local_relation: LocalRelation, *limits: int) -> LocalRelation:  # type: ignore[override]
         return local_relation
 
-    def _create_dataframe(self, data: Iterable[Any], schema: Any, samplingRatio: Any, verifySchema: bool) -> Any:
+    def _create_dataframe(self, data: Any, schema: Any, samplingRatio: Any, verifySchema: bool) -> Any:
         rows = list(data)
         if isinstance(schema, DataType):
             rows, struct = local_data.checked_rows(rows, schema, verifySchema)

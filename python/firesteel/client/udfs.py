@@ -19,7 +19,9 @@ class _Captured(NamedTuple):
     serialized: bytes
 
     def to_plan(self, client: object) -> proto.PythonUDF:
-        return proto.PythonUDF.FromString(self.serialized)
+        udf = proto.PythonUDF()
+        udf.ParseFromString(self.serialized)
+        return udf
 
 
 # A classic UDF is one that was made before Firesteel's first session.

@@ -131,7 +131,9 @@ TEST_F(ServiceTest, AFieldOfALaterProtocolIsRefused) {
 }
 
 TEST_F(ServiceTest, ATruncatedRequestIsRefused) {
-  const std::string request = range_request();
+  Draft whole("ExecutePlanRequest");
+  write_range(whole.child("plan").child("root"));
+  const std::string request = whole.bytes();
   for (size_t size = 0; size < request.size(); ++size) {
     EXPECT_THROW(service.execute_plan(request.substr(0, size))->next(keep_waiting), Error) << size;
   }
