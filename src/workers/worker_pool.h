@@ -15,6 +15,8 @@
 
 namespace firesteel::workers {
 
+class Reserve;
+
 struct UdfInvocation {
   std::vector<plan::PythonFunctionPtr> chain;  // each is given the very object that the one before returned
   std::vector<size_t> argument_columns;        // indexes into UdfTask::input
@@ -51,11 +53,11 @@ class WorkerPool {
 
   // Plain data for compiler::compile.
   std::string snapshot(const std::vector<plan::PythonFunctionPtr>& chain, const Cancellation& cancellation);
+  // `cancellation` must outlive the calls of UdfRun::next.
   std::unique_ptr<UdfRun> start(const UdfTask& task, const plan::Settings& settings, const Cancellation& cancellation);
 
  private:
-  struct State;
-  std::shared_ptr<State> state_;
+  std::shared_ptr<Reserve> reserve_;
 };
 
 }  // namespace firesteel::workers

@@ -10,3 +10,6 @@ foreach(folder ${folders})
   target_compile_options(${folder}_test PRIVATE -O0)
   add_test(NAME ${folder} COMMAND ${folder}_test)
 endforeach()
+
+target_link_libraries(workers_test PRIVATE firesteel_arrow)
+target_compile_definitions(workers_test PRIVATE PYTHON="${Python_EXECUTABLE}" PACKAGES="${PROJECT_SOURCE_DIR}/python")

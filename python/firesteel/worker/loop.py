@@ -1,0 +1,73 @@
+"""A worker's life. Until a UDF has to run, it loads only what taking a snapshot needs."""
+
+import importlib
+import io
+import json
+import os
+import pickle
+import sys
+import time
+import traceback
+from typing import cast
+
+import pyspark
+
+from firesteel import snapshot
+from firesteel.worker.channel import Channel, Tag
+from firesteel.worker.errors import JvmError
+
+_PLUMBING = tuple(os.path.dirname(path) + os.sep for path in (pyspark.__file__, __file__))
+
+
+def main() -> None:
+    del sys.argv[1:]
+    # Whole lines, so that those of several workers do not mix.
+    cast(io.TextIOWrapper, sys.stdout).reconfigure(line_buffering=True, write_through=False)
+    channel = Channel()
+    while True:
+        tag, parts = channel.receive()
+        if tag == Tag.SURROUNDINGS:
+            _adopt_surroundings([os.fsdecode(part) for part in parts])
+            continue
+        try:
+            if tag == Tag.SNAPSHOT:
+                channel.send(Tag.RESULT, _take_snapshot(parts))
+            else:
+                from firesteel.worker import running
+
+                running.run_task(parts, channel)
+        except JvmError as error:
+            channel.send_text(Tag.FAILURE, error.kind, error.condition, error.text)
+        except BaseException as error:
+            channel.send_text(Tag.FAILURE, "Python", "", _describe(error))
+
+
+def _adopt_surroundings(parts: list[str]) -> None:
+    folder, path_size, *rest = parts
+    search_path, variables = rest[: int(path_size)], rest[int(path_size) :]
+    if os.path.isdir(folder):
+        os.chdir(folder)
+    sys.path[:] = search_path
+    importlib.invalidate_caches()
+    os.environ.clear()
+    os.environ.update((name, value) for name, _, value in (entry.partition("=") for entry in variables) if name)
+    time.tzset()
+
+
+def _take_snapshot(commands: list[bytes]) -> bytes:
+    try:
+        functions = [pickle.loads(command)[0] for command in commands]
+    except Exception as error:  # It is the user's error only if the UDF comes to run.
+        return json.dumps({"refusal": f"a worker cannot unpickle it: {error!a}"}).encode()
+    return snapshot.take(functions)
+
+
+def _describe(error: BaseException) -> str:
+    """As Spark does, begins the traceback in the user's code, if it gets there."""
+    frames = error.__traceback__
+    while frames is not None and frames.tb_frame.f_code.co_filename.startswith(_PLUMBING):
+        frames = frames.tb_next
+    if frames is not None:
+        error.__cause__ = None
+    lines = traceback.format_exception(type(error), error, frames or error.__traceback__)
+    return "An exception was thrown from the Python worker:\n" + "".join(lines).rstrip("\n")

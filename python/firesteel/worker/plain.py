@@ -1,0 +1,152 @@
+"""UDFs that take one row at a time, in Arrow mode and in pickle mode.
+
+PySpark's own loop makes three or four calls around each call of the UDF. This one makes none where it can.
+"""
+
+import functools
+import pickle
+from collections.abc import Callable, Iterator, Sequence
+from decimal import Decimal
+from types import NoneType
+from typing import Any
+
+import pyarrow as pa
+from pyspark.errors import PySparkRuntimeError
+from pyspark.sql.conversion import ArrowTableToRowsConversion, LocalDataToArrowConversion
+from pyspark.sql.pandas.types import to_arrow_type
+from pyspark.sql.types import DataType, IntegralType, StringType
+from pyspark.util import PythonEvalType, fail_on_stopiteration
+from pyspark.worker import chain, wrap_kwargs_support
+
+from firesteel.worker import jvm
+from firesteel.worker.task import Invocation, Task
+
+Column = list[Any]
+Warn = Callable[[str, str], None]
+
+# Spark pickles results this many at a time, which shows when a UDF returns an object and changes it later.
+_PICKLED_TOGETHER = 100
+
+
+def evaluate(task: Task, batches: Iterator[pa.RecordBatch], warn: Warn) -> Iterator[pa.RecordBatch]:
+    udfs = [_Udf(invocation, warn) for invocation in task.invocations]
+    mode = _PickleMode(task, udfs) if task.eval_type == PythonEvalType.SQL_BATCHED_UDF else _ArrowMode(task, udfs)
+    names = [f"_{index}" for index in range(len(udfs))]
+    for batch in batches:
+        yield pa.RecordBatch.from_arrays(mode.evaluate(batch), names)
+
+
+class _Udf:
+    def __init__(self, invocation: Invocation, warn: Warn) -> None:
+        functions, types = zip(*map(pickle.loads, invocation.commands), strict=True)
+        chained = functools.reduce(chain, functions)
+        self.function, self.arguments = wrap_kwargs_support(chained, invocation.positional, invocation.keywords)
+        self.return_type: DataType = types[-1]
+        self._name = invocation.name
+        self._warn = warn
+        self.has_warned = False
+
+    def apply(self, columns: Sequence[Column], rows: int) -> Column:
+        function = self.function
+        try:
+            match [columns[index] for index in self.arguments]:
+                case []:
+                    return [function() for _ in range(rows)]
+                case [only]:
+                    return [function(value) for value in only]
+                case [first, second]:
+                    return [function(a, b) for a, b in zip(first, second, strict=True)]
+                case many:
+                    return [function(*row) for row in zip(*many, strict=True)]
+        except StopIteration as stop:
+            raise PySparkRuntimeError(  # noqa: B904
+                errorClass="STOP_ITERATION_OCCURRED", messageParameters={"exc": str(stop)}
+            )
+
+    def warn_of_loss(self, value: object, outcome: str) -> None:
+        if self.has_warned:
+            return
+        self.has_warned = True
+        declared = self.return_type.simpleString()
+        self._warn(
+            f"{self._name} {declared}",
+            f"the UDF {self._name} is declared to return {declared}, but returned a value of type "
+            f"{type(value).__name__}, which {outcome}, as on Spark.",
+        )
+
+
+class _ArrowMode:
+    def __init__(self, task: Task, udfs: list[_Udf]) -> None:
+        self._udfs = udfs
+        self._casts_safely = task.casts_safely
+        self._readers = [
+            ArrowTableToRowsConversion._create_converter(field.dataType, none_on_identity=True)
+            for field in task.input_type
+        ]
+        self._writers = [
+            LocalDataToArrowConversion._create_converter(udf.return_type, none_on_identity=True) for udf in udfs
+        ]
+        self._arrow_types = [to_arrow_type(udf.return_type, timezone="UTC") for udf in udfs]
+
+    def evaluate(self, batch: pa.RecordBatch) -> list[pa.Array]:
+        columns = [
+            _converted(ArrowTableToRowsConversion._to_pylist(array), read)
+            for array, read in zip(batch.columns, self._readers, strict=True)
+        ]
+        return [self._to_arrow(index, udf.apply(columns, batch.num_rows)) for index, udf in enumerate(self._udfs)]
+
+    def _to_arrow(self, index: int, results: Column) -> pa.Array:
+        udf, arrow_type = self._udfs[index], self._arrow_types[index]
+        if not isinstance(udf.return_type, StringType) or not set(map(type, results)) <= {str, NoneType}:
+            results = _converted(results, self._writers[index])
+        try:
+            array = pa.array(results, type=arrow_type)
+        except pa.ArrowInvalid:
+            array = pa.array(results).cast(arrow_type, safe=self._casts_safely)
+        if isinstance(udf.return_type, IntegralType) and not udf.has_warned:
+            _warn_of_fractions(udf, results)
+        return array
+
+
+def _converted(values: Column, convert: Callable[[Any], Any] | None) -> Column:
+    return values if convert is None else [convert(value) for value in values]
+
+
+def _warn_of_fractions(udf: _Udf, results: Column) -> None:
+    if set(map(type, results)) <= {int, NoneType}:
+        return
+    for value in results:
+        if isinstance(value, float | Decimal) and value != int(value):
+            udf.warn_of_loss(value, "loses its fraction")
+            return
+
+
+class _PickleMode:
+    def __init__(self, task: Task, udfs: list[_Udf]) -> None:
+        self._udfs = udfs
+        self._input_types = [field.dataType for field in task.input_type]
+        self._writers = [jvm.Writer(udf.return_type, udf.warn_of_loss) for udf in udfs]
+        for udf in udfs:
+            if udf.return_type.needConversion():
+                udf.function = chain(udf.function, udf.return_type.toInternal)
+        self._calls = [(fail_on_stopiteration(udf.function), udf.arguments) for udf in udfs]
+
+    def evaluate(self, batch: pa.RecordBatch) -> list[pa.Array]:
+        columns = list(map(jvm.from_arrow, batch.columns, self._input_types))
+        outputs: list[Column] = [[] for _ in self._udfs]
+        for start in range(0, batch.num_rows, _PICKLED_TOGETHER):
+            end = min(start + _PICKLED_TOGETHER, batch.num_rows)
+            results = self._apply([column[start:end] for column in columns], end - start)
+            for output, writer, values in zip(outputs, self._writers, results, strict=True):
+                output += writer.convert(values)
+        return [writer.to_arrow(output) for output, writer in zip(outputs, self._writers, strict=True)]
+
+    def _apply(self, columns: list[Column], rows: int) -> Sequence[Sequence[Any]]:
+        if len(self._udfs) == 1:
+            return [self._udfs[0].apply(columns, rows)]
+        # All UDFs see a row before any sees the next.
+        by_row = [
+            [function(*[columns[index][row] for index in arguments]) for function, arguments in self._calls]
+            for row in range(rows)
+        ]
+        return list(zip(*by_row, strict=True))

@@ -1,0 +1,1 @@
+firesteel_library(workers PUBLIC firesteel_plan PRIVATE firesteel_arrow)

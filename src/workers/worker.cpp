@@ -1,0 +1,147 @@
+#include "workers/worker.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <thread>
+
+namespace firesteel::workers {
+namespace {
+
+std::vector<std::string> worker_environment() {
+  // With the last two, PySpark in a worker would take itself for a Connect client.
+  constexpr std::array replaced = {"PYTHONHASHSEED=", "SPARK_CONNECT_MODE_ENABLED=", "SPARK_REMOTE="};
+  std::vector<std::string> variables = {"PYTHONHASHSEED=0"};
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view variable = *entry;
+    const auto is_this = [variable](std::string_view prefix) { return variable.starts_with(prefix); };
+    if (std::ranges::none_of(replaced, is_this)) variables.emplace_back(variable);
+  }
+  // There is a worker for each core already.
+  if (std::getenv("OMP_NUM_THREADS") == nullptr) variables.emplace_back("OMP_NUM_THREADS=1");
+  return variables;
+}
+
+std::vector<std::string> worker_command(const std::string& python, const std::vector<std::string>& search_path) {
+  std::vector<std::string> command = {
+      python, "-c", "import sys; sys.path[:] = sys.argv[1:]; from firesteel.worker.loop import main; main()"};
+  command.insert(command.end(), search_path.begin(), search_path.end());
+  return command;
+}
+
+Message describe(const Surroundings& surroundings) {
+  Message message{Tag::Surroundings, {surroundings.folder, std::to_string(surroundings.search_path.size())}};
+  for (const auto* list : {&surroundings.search_path, &surroundings.environment}) {
+    message.parts.insert(message.parts.end(), list->begin(), list->end());
+  }
+  return message;
+}
+
+Error failure_of(const Message& failure) {
+  const std::string& kind = failure.parts.at(0);
+  return {kind == "Python"            ? ErrorKind::Python
+          : kind == "Arithmetic"      ? ErrorKind::Arithmetic
+          : kind == "IllegalArgument" ? ErrorKind::IllegalArgument
+                                      : ErrorKind::Execution,
+          failure.parts.at(1), failure.parts.at(2)};
+}
+
+Error crash(Worker& worker, const std::string& subject) {
+  return {ErrorKind::Execution, "",
+          fmt::format("Python worker exited unexpectedly (crashed) with {}, while it ran the UDF {}.",
+                      worker.process.cause_of_end(), subject)};
+}
+
+}  // namespace
+
+Worker::Worker(const std::string& python, Surroundings initial)
+    : surroundings(std::move(initial)),
+      process(worker_command(python, surroundings.search_path), surroundings.environment) {}
+
+Reserve::Reserve(std::string python, std::function<std::vector<std::string>()> search_path)
+    : python_(std::move(python)), search_path_(std::move(search_path)) {
+  idle_.push_back(std::make_unique<Worker>(python_, surroundings()));  // It gets ready while the query is written.
+}
+
+Surroundings Reserve::surroundings() const {
+  std::error_code folder_is_gone;
+  return {std::filesystem::current_path(folder_is_gone), search_path_(), worker_environment()};
+}
+
+std::unique_ptr<Worker> Reserve::take_idle() {
+  const std::scoped_lock lock(mutex_);
+  if (idle_.empty()) return nullptr;
+  std::unique_ptr<Worker> warmest = std::move(idle_.back());
+  idle_.pop_back();
+  return warmest;
+}
+
+std::unique_ptr<Worker> Reserve::take(const Cancellation& cancellation) {
+  cancellation.throw_if_cancelled();
+  Surroundings now = surroundings();
+  while (std::unique_ptr<Worker> worker = take_idle()) {
+    if (worker->process.has_ended()) continue;
+    if (worker->surroundings != now && !worker->process.send(describe(now), cancellation)) continue;
+    worker->surroundings = std::move(now);
+    return worker;
+  }
+  return std::make_unique<Worker>(python_, std::move(now));
+}
+
+void Reserve::give_back(std::unique_ptr<Worker> worker) {
+  // A query may hold several workers for each thread, and would pay for their start again each time.
+  static const size_t max_idle = 4 * std::max(std::thread::hardware_concurrency(), 2U);
+  const std::scoped_lock lock(mutex_);
+  if (idle_.size() < max_idle) idle_.push_back(std::move(worker));
+}
+
+void Reserve::warn_once(const std::string& udf, const std::string& text) {
+  const std::scoped_lock lock(mutex_);
+  if (warned_.insert(udf).second) std::fputs(fmt::format("firesteel: warning: {}\n", text).c_str(), stderr);
+}
+
+Conversation::Conversation(std::shared_ptr<Reserve> reserve, std::string subject, const Cancellation& cancellation)
+    : reserve_(std::move(reserve)),
+      subject_(std::move(subject)),
+      cancellation_(cancellation),
+      worker_(reserve_->take(cancellation)) {}
+
+// While a message is on its way the worker is held in a local, so that any exception kills it at once.
+std::unique_ptr<Worker> Conversation::borrow() {
+  if (!is_open()) throw internal_error("A Python worker was used after its task had ended.");
+  return std::move(worker_);
+}
+
+void Conversation::send(const Message& message) {
+  std::unique_ptr<Worker> worker = borrow();
+  if (!worker->process.send(message, cancellation_)) throw crash(*worker, subject_);
+  worker_ = std::move(worker);
+}
+
+Message Conversation::receive() {
+  std::unique_ptr<Worker> worker = borrow();
+  std::optional<Message> message = worker->process.receive(cancellation_);
+  for (; message && message->tag == Tag::Warning; message = worker->process.receive(cancellation_)) {
+    reserve_->warn_once(message->parts.at(0), message->parts.at(1));
+  }
+  if (!message) throw crash(*worker, subject_);
+  worker_ = std::move(worker);
+  if (message->tag != Tag::Failure) return std::move(*message);
+  release();
+  throw failure_of(*message);
+}
+
+void Conversation::release() { reserve_->give_back(borrow()); }
+
+void Conversation::release_with(Tag farewell) noexcept {
+  try {
+    if (worker_->process.send({farewell}, Cancellation())) release();
+  } catch (const std::exception&) {
+    worker_.reset();
+  }
+}
+
+}  // namespace firesteel::workers

@@ -1,0 +1,158 @@
+#include "workers/worker_pool.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "arrow/ipc.h"
+#include "common/data_type_json.h"
+#include "workers/worker.h"
+
+namespace firesteel::workers {
+namespace {
+
+using Chain = std::vector<plan::PythonFunctionPtr>;
+
+void add_names(const Chain& chain, std::string& names) {
+  for (const auto& function : chain) names += (names.empty() ? "" : " or ") + function->name;
+}
+
+std::string names_of(const UdfTask& task) {
+  std::string names;
+  for (const UdfInvocation& invocation : task.invocations) add_names(invocation.chain, names);
+  return names;
+}
+
+plan::EvalType eval_type_of(const UdfTask& task) { return task.invocations.at(0).chain.at(0)->eval_type; }
+
+// Read by python/firesteel/worker/task.py.
+Message describe(const UdfTask& task, const plan::Settings& settings) {
+  Message message{Tag::Task,
+                  {std::to_string(static_cast<int>(eval_type_of(task))), std::to_string(task.partition),
+                   data_type_to_json(DataType::structure(task.input)), settings.time_zone(),
+                   settings.flag("spark.sql.execution.pandas.convertToArrowArraySafely") ? "true" : "false"}};
+  std::vector<std::string>& parts = message.parts;
+  for (const UdfInvocation& invocation : task.invocations) {
+    parts.push_back(invocation.chain.back()->name);
+    parts.push_back(std::to_string(invocation.chain.size()));
+    for (const auto& function : invocation.chain) parts.push_back(function->command);
+    parts.push_back(std::to_string(invocation.argument_columns.size()));
+    for (size_t i = 0; i < invocation.argument_columns.size(); ++i) {
+      parts.push_back(std::to_string(invocation.argument_columns[i]));
+      parts.push_back(i < invocation.keywords.size() ? invocation.keywords[i] : "");
+    }
+  }
+  return message;
+}
+
+// Arrow does not tell the units of an interval.
+bool has_layout(const DataType& actual, const DataType& declared) {
+  if (actual.id() != declared.id() || (actual.is(TypeId::Decimal) && actual != declared)) return false;
+  return std::ranges::equal(actual.fields(), declared.fields(),
+                            [](const Field& a, const Field& b) { return has_layout(a.type, b.type); });
+}
+
+class Run : public UdfRun {
+ public:
+  Run(std::shared_ptr<Reserve> reserve, const UdfTask& task, const plan::Settings& settings,
+      const Cancellation& cancellation)
+      : conversation(std::move(reserve), names_of(task), cancellation) {
+    for (const UdfInvocation& invocation : task.invocations) outermost_.push_back(invocation.chain.back());
+    conversation.send(describe(task, settings));
+  }
+
+ protected:
+  // Gives false at the end of the input.
+  bool send_input(const InputSource& input) {
+    std::optional<std::string> batch = input();
+    Message message{batch ? Tag::Batch : Tag::EndOfInput};
+    if (batch) message.parts.push_back(std::move(*batch));
+    conversation.send(message);
+    return message.tag == Tag::Batch;
+  }
+
+  Table read_results(const Message& message) const {
+    Table results = arrow::decode(message.parts.at(0));
+    for (size_t i = 0; i < outermost_.size(); ++i) {
+      const DataType& actual = results.fields().at(i).type;
+      const plan::PythonFunction& function = *outermost_[i];
+      if (has_layout(actual, function.return_type)) continue;
+      throw Error(ErrorKind::Execution, "ARROW_TYPE_MISMATCH",
+                  fmt::format("Invalid schema from {}(): expected {}, got {}.", function.name,
+                              function.return_type.simple_string(), actual.simple_string()));
+    }
+    return results;
+  }
+
+  Conversation conversation;
+
+ private:
+  Chain outermost_;
+};
+
+// Each batch is answered at once, so between calls the worker is idle and can be taken off the task.
+class BatchRun final : public Run {
+ public:
+  using Run::Run;
+
+  ~BatchRun() override {
+    if (conversation.is_open()) conversation.release_with(Tag::EndOfInput);
+  }
+
+  std::optional<Table> next(const InputSource& input) override {
+    if (!conversation.is_open()) return std::nullopt;
+    if (send_input(input)) return read_results(conversation.receive());
+    conversation.release();
+    return std::nullopt;
+  }
+};
+
+// The UDF decides when to read and when to answer.
+class IteratorRun final : public Run {
+ public:
+  using Run::Run;
+
+  std::optional<Table> next(const InputSource& input) override {
+    while (conversation.is_open()) {
+      const Message message = conversation.receive();
+      if (message.tag == Tag::Result) return read_results(message);
+      if (message.tag == Tag::WantInput) {
+        send_input(input);
+      } else {
+        conversation.release();
+      }
+    }
+    return std::nullopt;
+  }
+};
+
+}  // namespace
+
+WorkerPool::WorkerPool(std::string python, std::function<std::vector<std::string>()> search_path)
+    : reserve_(std::make_shared<Reserve>(std::move(python), std::move(search_path))) {}
+
+WorkerPool::~WorkerPool() = default;
+
+std::string WorkerPool::snapshot(const Chain& chain, const Cancellation& cancellation) {
+  std::string names;
+  add_names(chain, names);
+  Conversation conversation(reserve_, std::move(names), cancellation);
+  Message request{Tag::Snapshot};
+  for (const auto& function : chain) request.parts.push_back(function->command);
+  conversation.send(request);
+  Message answer = conversation.receive();
+  conversation.release();
+  return std::move(answer.parts.at(0));
+}
+
+std::unique_ptr<UdfRun> WorkerPool::start(const UdfTask& task, const plan::Settings& settings,
+                                          const Cancellation& cancellation) {
+  const plan::EvalType type = eval_type_of(task);
+  if (type == plan::EvalType::PandasIterator || type == plan::EvalType::PyArrowIterator) {
+    return std::make_unique<IteratorRun>(reserve_, task, settings, cancellation);
+  }
+  return std::make_unique<BatchRun>(reserve_, task, settings, cancellation);
+}
+
+}  // namespace firesteel::workers
