@@ -15,6 +15,7 @@
 #include "common/error.h"
 #include "common/names.h"
 #include "plan/setting_table.h"
+#include "runtime/spark/time_text.h"
 #include "runtime/time/time_zone.h"
 
 namespace firesteel::plan {
@@ -70,7 +71,9 @@ void check_value(const SettingInfo& info, std::string_view key, std::string_view
   const std::string word = normalized(value);
   switch (info.kind) {
     case Kind::Text: return;
-    case Kind::TimeZone: return;
+    case Kind::TimeZone:
+      if (runtime::spark::find_zone(value)) return;
+      throw invalid_value("TIME_ZONE", key, value, "Cannot resolve the given timezone.");
     case Kind::Flag: return require_type(word == "true" || word == "false", "boolean");
     case Kind::Integer: return require_type(parse_integer(value).has_value(), "int");
     case Kind::Bytes: return require_type(parse_bytes(value).has_value(), "bytes in BYTE");

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import pyarrow as pa
+from pyspark.errors import PySparkValueError
 from pyspark.sql.types import DataType, Row, StructType, _create_converter, _make_type_verifier
 
 # The type alone of such a value decides its Spark type.
@@ -45,6 +46,8 @@ def checked_rows(rows: list[Any], schema: DataType, verify: bool) -> tuple[list[
 def rows_to_table(rows: list[Any], schema: StructType) -> pa.Table:
     from firesteel.worker import jvm
 
+    if any(row is None for row in rows):
+        raise PySparkValueError("createDataFrame was given None in the place of a row.")
     as_tuple = _create_converter(schema)
     return pa.Table.from_struct_array(jvm.to_arrow([schema.toInternal(as_tuple(row)) for row in rows], schema))
 
