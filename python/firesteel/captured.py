@@ -1,11 +1,13 @@
 """How captured objects of the library's classes appear in a snapshot."""
 
+import calendar
 import logging
 import re
 from collections.abc import Callable
 from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from typing import Any, NamedTuple
+from uuid import UUID
 
 from firesteel import models
 from firesteel.models.output import Logger
@@ -19,6 +21,7 @@ _CALLS: dict[type, Callable[[Any], tuple[Any, ...] | None]] = {
     timezone: lambda v: ("datetime.timezone", *v.__getinitargs__()),
     Decimal: lambda v: ("decimal.Decimal", str(v)),
     re.Pattern: lambda v: ("re.compile", v.pattern, v.flags),
+    UUID: lambda v: ("uuid.UUID", v.hex),
     range: lambda v: ("range", v.start, v.stop, v.step),
     slice: lambda v: ("slice", v.start, v.stop, v.step),
 }
@@ -38,6 +41,8 @@ def as_stand_in(value: Any) -> object:
     kind = type(value)
     if kind is re.RegexFlag:
         return int(value)
+    if kind in (type(calendar.month_name), type(calendar.day_name)):
+        return value[:]
     if kind in (logging.Logger, logging.RootLogger) and not value.hasHandlers() and not value.filters:
         levels = range(logging.DEBUG, logging.CRITICAL + 1, 10)
         return Logger(min((level for level in levels if value.isEnabledFor(level)), default=logging.CRITICAL + 1))

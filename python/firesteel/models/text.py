@@ -1,4 +1,4 @@
-"""The functions of re, json, html, string, hmac and urllib.parse that only arrange calls of others."""
+"""The functions of re, json, html, string, hmac, difflib and urllib.parse that only arrange calls of others."""
 
 import hashlib
 import re
@@ -123,3 +123,25 @@ def hmac_new(key: Any, msg: Any, digestmod: Any) -> Hmac:
 @model("hmac.digest")
 def hmac_digest(key: Any, msg: Any, digest: Any) -> Any:
     return native.keyed_digest(key, msg, digest() if callable(digest) else hashlib.new(digest))
+
+
+class SequenceMatcher(NamedTuple):
+    score: float
+
+    def ratio(self) -> float:
+        return self.score
+
+
+@model("difflib.SequenceMatcher")
+def sequence_matcher(isjunk: Any = None, a: Any = "", b: Any = "", autojunk: Any = True) -> SequenceMatcher:
+    if isjunk is not None:
+        native.exit()
+    return SequenceMatcher(native.similarity(a, b))
+
+
+@model("difflib.get_close_matches")
+def get_close_matches(word: Any, possibilities: Any, n: int = 3, cutoff: float = 0.6) -> list[Any]:
+    if n <= 0 or not 0 <= cutoff <= 1 or not isinstance(word, str):
+        native.exit()
+    scored = [(native.similarity(each, word), each) for each in possibilities]
+    return [each for score, each in sorted(scored, reverse=True)[:n] if score >= cutoff]

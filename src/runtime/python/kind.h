@@ -30,6 +30,8 @@ enum class Kind : uint8_t {
   Pattern,
   Match,
   Hash,
+  Random,
+  Uuid,
   BigInt,  // an int that is not an Int; see big_int.h
   // No Python value has a kind from here on.
   Unbound,   // a local variable that has not been assigned
@@ -71,7 +73,7 @@ constexpr KindSet operator-(KindSet a, KindSet b) { return KindSet::from_bits(a.
 inline constexpr KindSet integer_kinds = Kind::Bool | Kind::Int;
 inline constexpr KindSet number_kinds = integer_kinds | Kind::Float;
 inline constexpr KindSet view_kinds = Kind::DictKeys | Kind::DictValues | Kind::DictItems;
-inline constexpr KindSet mutable_kinds = Kind::List | Kind::Dict | Kind::Set | Kind::Hash;
+inline constexpr KindSet mutable_kinds = Kind::List | Kind::Dict | Kind::Set | Kind::Hash | Kind::Random;
 inline constexpr KindSet container_kinds = Kind::Tuple | Kind::List | Kind::Dict | Kind::Set | view_kinds;
 inline constexpr KindSet iterable_kinds = container_kinds | Kind::Str | Kind::Bytes;
 

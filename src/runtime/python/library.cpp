@@ -23,6 +23,9 @@ namespace firesteel::python {
   PART(declare_json)                  \
   PART(declare_urls)                  \
   PART(declare_html)                  \
+  PART(declare_similarity)            \
+  PART(declare_random)                \
+  PART(declare_uuid)                  \
   PART(declare_literals)              \
   PART(declare_datetime_objects)      \
   PART(declare_datetime_reading)      \

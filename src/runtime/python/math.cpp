@@ -1,4 +1,5 @@
-// The module math, round() to some digits, and the methods of numbers. CPython calls the same C library.
+// The module math, statistics.mean, round() to some digits, and the methods of numbers. CPython calls the same C
+// library.
 
 #include <algorithm>
 #include <cmath>
@@ -114,16 +115,45 @@ double distance(Context& context, Sequence from, Sequence to) {
   return norm(context, p.size(), [&](size_t i) { return number_in(context, p[i]) - number_in(context, q[i]); });
 }
 
-double accurate_sum(Context& context, Iterable iterable) {
+// Adds a bound on its error to `lost`.
+ExactSum sum_of(Context& context, std::span<const Value> items, double& lost) {
   ExactSum total{};
-  double lost = 0;
-  for (const Value item : elements_of(context, iterable)) {
+  for (const Value item : items) {
     const ExactSum high = add_exactly(total.high, number_in(context, item));
     const ExactSum low = add_exactly(total.low, high.low);
     total = {high.high, low.high};
     lost += std::fabs(low.low);
   }
+  return total;
+}
+
+double accurate_sum(Context& context, Iterable iterable) {
+  double lost = 0;
+  const ExactSum total = sum_of(context, elements_of(context, iterable), lost);
   return round_if_certain(context, total, lost == 0 ? 0 : 2 * lost + std::fabs(total.low) * 0x1p-51);
+}
+
+// statistics.mean works in fractions, and rounds once.
+OneOf<Kind::Int, Kind::Float> exact_mean(Context& context, Iterable iterable) {
+  const std::span<const Value> items = elements_of(context, iterable);
+  const auto is_plain = [](Value item) {
+    return item.is(Kind::Int) ? is_exact_in_float(item.as_int()) : item.is(Kind::Float);
+  };
+  if (items.empty() || !std::ranges::all_of(items, is_plain)) return context.exit();
+  double lost = 0;
+  const ExactSum total = sum_of(context, items, lost);
+  const auto count = static_cast<double>(items.size());
+  const double quotient = total.high / count;
+  const ExactSum rest = add_exactly(std::fma(-quotient, count, total.high), total.low);
+  const double correction = rest.high / count;
+  if (total.high != 0 && std::fabs(quotient) < 1e-200) return context.exit();
+  const bool is_exact = lost == 0 && rest.low == 0 && std::fma(correction, count, -rest.high) == 0;
+  const double mean =
+      round_if_certain(context, {quotient, correction}, is_exact ? 0 : 2 * lost + std::fabs(correction) * 0x1p-50);
+  if (std::ranges::any_of(items, [](Value item) { return item.is(Kind::Float); })) return Value::floating(mean);
+  if (std::fabs(total.high) >= 0x1p53) return context.exit();
+  return rest.high == 0 && mean == std::trunc(mean) ? Value::integer(static_cast<int64_t>(mean))
+                                                    : Value::floating(mean);
 }
 
 int64_t narrowed(Context& context, UInt128 value) {
@@ -249,6 +279,7 @@ void declare_math(Table& table) {
   table.function<hypotenuse>("math.hypot(*coordinates)");
   table.function<distance>("math.dist(p, q, /)").samples("p", points).samples("q", points);
   table.function<accurate_sum>("math.fsum(seq, /)").samples("seq", points);
+  table.function<exact_mean>("statistics.mean(data)").samples("data", points);
   table.function<common<false>>("math.gcd(*integers)");
   table.function<common<true>>("math.lcm(*integers)");
   table.function<choices<false>>("math.comb(n, k, /)").samples("n", small).samples("k", small);
