@@ -1,1 +1,1 @@
-firesteel_library(arrow PUBLIC firesteel_common PRIVATE nanoarrow simdjson::simdjson)
+firesteel_library(arrow PUBLIC firesteel_common PRIVATE firesteel_runtime nanoarrow)

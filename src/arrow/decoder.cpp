@@ -1,13 +1,12 @@
 #include <fmt/core.h>
-#include <simdjson.h>
 
-#include <algorithm>
 #include <nanoarrow/nanoarrow.hpp>
 #include <nanoarrow/nanoarrow_ipc.hpp>
 
 #include "arrow/ipc.h"
 #include "arrow/schema.h"
 #include "arrow/status.h"
+#include "runtime/text/utf8.h"
 
 namespace firesteel::arrow {
 namespace {
@@ -123,17 +122,11 @@ class ArrayReader {
       if (is_null(rows.from + i)) continue;
       const ArrowStringView bytes = ArrowArrayViewGetStringUnsafe(array_, static_cast<int64_t>(rows.from + i));
       const std::string_view text(bytes.data, static_cast<size_t>(bytes.size_bytes));
-      if (type_.is(TypeId::String) && !is_ascii(text) && !simdjson::validate_utf8(text)) {
+      if (type_.is(TypeId::String) && !runtime::is_ascii(text) && !runtime::is_valid_utf8(text)) {
         throw invalid_data("a string is not UTF-8.");
       }
       column.set_text(rows.to + i, text);
     }
-  }
-
-  static bool is_ascii(std::string_view text) {
-    unsigned char seen = 0;
-    for (const char c : text) seen |= static_cast<unsigned char>(c);
-    return seen < 0x80;
   }
 
   size_t list_start(size_t row) const {

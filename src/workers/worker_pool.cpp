@@ -1,8 +1,9 @@
 #include "workers/worker_pool.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "arrow/ipc.h"
@@ -51,6 +52,18 @@ bool has_layout(const DataType& actual, const DataType& declared) {
   if (actual.id() != declared.id() || (actual.is(TypeId::Decimal) && actual != declared)) return false;
   return std::ranges::equal(actual.fields(), declared.fields(),
                             [](const Field& a, const Field& b) { return has_layout(a.type, b.type); });
+}
+
+// An Arrow struct would lose one of the fields on its way to a dict.
+void refuse_repeated_field_names(const DataType& type) {
+  std::vector<std::string_view> names;
+  for (const Field& field : type.fields()) {
+    refuse_repeated_field_names(field.type);
+    names.push_back(field.name);
+  }
+  if (std::set(names.begin(), names.end()).size() == names.size()) return;
+  throw Error(ErrorKind::Unsupported, "DUPLICATED_FIELD_NAME_IN_ARROW_STRUCT",
+              fmt::format("Duplicated field names in Arrow Struct are not allowed, got [{}].", fmt::join(names, ", ")));
 }
 
 class Run : public UdfRun {
@@ -149,6 +162,9 @@ std::string WorkerPool::snapshot(const Chain& chain, const Cancellation& cancell
 std::unique_ptr<UdfRun> WorkerPool::start(const UdfTask& task, const plan::Settings& settings,
                                           const Cancellation& cancellation) {
   const plan::EvalType type = eval_type_of(task);
+  if (type != plan::EvalType::Pickle) {
+    for (const Field& column : task.input) refuse_repeated_field_names(column.type);
+  }
   if (type == plan::EvalType::PandasIterator || type == plan::EvalType::PyArrowIterator) {
     return std::make_unique<IteratorRun>(reserve_, task, settings, cancellation);
   }

@@ -3,7 +3,6 @@
 import array
 import datetime
 import math
-from decimal import Decimal
 from typing import Any
 
 from firesteel.worker import java
@@ -87,11 +86,17 @@ def _whole_digits(whole: int) -> tuple[str, int]:
     return digits, len(digits) - 1
 
 
+def _estimated_exponent(size: float) -> int:
+    """By the tangent to log10 at 1.5, and so perhaps one too high, which shows in Java's digits."""
+    fraction, power = math.frexp(size)
+    return math.floor((2 * fraction - 1.5) * 0.289529654 + 0.176091259 + (power - 1) * 0.301029995663981)
+
+
 def _fraction_digits(size: float) -> tuple[str, int]:
     """Steele and White's method as Java 17 has it: one margin for both sides, and two digits at least."""
     numerator, denominator = size.as_integer_ratio()
     ulp_numerator, ulp_denominator = math.ulp(size).as_integer_ratio()
-    exponent = Decimal(size).adjusted()
+    exponent = _estimated_exponent(size)
     parts = 4 if numerator.bit_count() == 1 else 2
     up, down = 10 ** max(-exponent, 0), 10 ** max(exponent, 0)
     rest = numerator * ulp_denominator * parts * up
