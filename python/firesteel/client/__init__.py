@@ -10,7 +10,7 @@ import importlib
 import os
 from typing import TYPE_CHECKING
 
-from firesteel.client.imports import import_connect_client
+from firesteel.client.imports import collector_paused, import_connect_client
 
 if TYPE_CHECKING:
     from collections.abc import Mapping
@@ -29,15 +29,16 @@ default_options: dict[str, str] = {}
 @functools.cache
 def install() -> None:
     """From now on, every Spark session and context in this process is Firesteel's."""
-    import pyspark
+    with collector_paused():
+        import pyspark
 
-    from firesteel.client.errors import unsupported
+        from firesteel.client.errors import unsupported
 
-    if pyspark.SparkContext._active_spark_context is not None:
-        raise unsupported("sharing a process with a running Apache Spark")
-    import_connect_client()
-    for module in ("columns", "udfs", "frames", "entry_points"):
-        importlib.import_module(f"firesteel.client.{module}")
+        if pyspark.SparkContext._active_spark_context is not None:
+            raise unsupported("sharing a process with a running Apache Spark")
+        import_connect_client()
+        for module in ("columns", "udfs", "frames", "entry_points"):
+            importlib.import_module(f"firesteel.client.{module}")
     os.environ["SPARK_CONNECT_MODE_ENABLED"] = "1"  # pyspark.sql.functions reads this on every call
 
 

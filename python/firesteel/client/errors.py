@@ -5,6 +5,8 @@ from typing import Any
 from pyspark.errors import PySparkException, QueryContext
 from pyspark.errors.exceptions import captured
 
+from firesteel.worker.errors import JvmError
+
 
 class EngineError(captured.CapturedException):
     """Answers for itself what a CapturedException asks the JVM."""
@@ -74,6 +76,12 @@ class SparkException(EngineError): ...
 
 class UnsupportedAttribute(UnsupportedOperationException, AttributeError):
     """Also an AttributeError, because libraries test for the JVM with `hasattr`."""
+
+
+def from_worker(error: JvmError) -> EngineError:
+    """For the conversions that the driver shares with the workers."""
+    classes = {"Arithmetic": ArithmeticException, "IllegalArgument": IllegalArgumentException}
+    return classes.get(error.kind, SparkException)(str(error), error.condition)
 
 
 def _refusal(feature: str) -> tuple[str, str]:

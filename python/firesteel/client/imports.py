@@ -1,12 +1,20 @@
 """Imports PySpark's Connect client without pandas and gRPC, which are half of its start-up and which few jobs need."""
 
+import contextlib
+import gc
 import importlib
 import importlib.util
 import sys
+from collections.abc import Iterator
 from types import ModuleType
 from typing import Any
 
-_DEFERRED = {"pandas": ["pandas.api", "pandas.api.types"], "grpc": [], "grpc_status": []}
+_DEFERRED = {
+    "pandas": ["pandas.api", "pandas.api.types"],
+    "grpc": [],
+    "grpc_status": [],
+    "pyspark.testing": ["pyspark.testing.utils"],  # It imports pandas.
+}
 
 
 class _StandIn(ModuleType):
@@ -15,7 +23,7 @@ class _StandIn(ModuleType):
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
             raise AttributeError(name)
-        if isinstance(sys.modules.get(self.__name__.partition(".")[0]), _StandIn):
+        if any(isinstance(sys.modules.get(package), _StandIn) for package in _DEFERRED):
             return _StandIn(f"{self.__name__}.{name}")  # The client is only naming it, as in an annotation.
         return getattr(self._real(), name)
 
@@ -26,6 +34,18 @@ class _StandIn(ModuleType):
         import pkgutil
 
         return pkgutil.resolve_name(self.__name__)
+
+
+@contextlib.contextmanager
+def collector_paused() -> Iterator[None]:
+    """Imports make many objects and no garbage, so the collector would only search them again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def import_connect_client() -> None:

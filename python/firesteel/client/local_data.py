@@ -9,6 +9,10 @@ import pyarrow as pa
 from pyspark.errors import PySparkValueError
 from pyspark.sql.types import DataType, Row, StructType, _create_converter, _make_type_verifier
 
+from firesteel.client.errors import from_worker
+from firesteel.worker.errors import JvmError
+from firesteel.worker.jvm import to_arrow
+
 # The type alone of such a value decides its Spark type.
 _SCALARS = frozenset([type(None), bool, int, float, str, bytes, decimal.Decimal, datetime.date, datetime.datetime])
 
@@ -44,12 +48,17 @@ def checked_rows(rows: list[Any], schema: DataType, verify: bool) -> tuple[list[
 
 
 def rows_to_table(rows: list[Any], schema: StructType) -> pa.Table:
-    from firesteel.worker import jvm
-
     if any(row is None for row in rows):
         raise PySparkValueError("createDataFrame was given None in the place of a row.")
-    as_tuple = _create_converter(schema)
-    return pa.Table.from_struct_array(jvm.to_arrow([schema.toInternal(as_tuple(row)) for row in rows], schema))
+    tuples = list(map(schema.toInternal, map(_create_converter(schema), rows)))
+    try:
+        if not schema.fields or not all(field.nullable for field in schema) or set(map(len, tuples)) != {len(schema)}:
+            return pa.Table.from_struct_array(to_arrow(tuples, schema))
+        # Much quicker, where there is nothing to check of a row as a whole.
+        columns = [to_arrow([row[index] for row in tuples], field.dataType) for index, field in enumerate(schema)]
+    except JvmError as error:
+        raise from_worker(error) from None
+    return pa.Table.from_arrays(columns, schema.names)
 
 
 def arrow_stream(table: pa.Table) -> memoryview:

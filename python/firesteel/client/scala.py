@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterator, Mapping
+from typing import cast
 
 from firesteel.worker import java
 
@@ -11,7 +12,7 @@ _BITS_PER_LEVEL = 5
 
 
 def _improved_hash(key: str) -> int:
-    code = java.hash_code(key) & _MASK
+    code = java.hash_code(key)
     code = (code + ~(code << 9)) & _MASK
     code ^= code >> 14
     code = (code + (code << 4)) & _MASK
@@ -36,5 +37,5 @@ def _trie_order(keys: list[str], shift: int) -> Iterator[str]:
 
 def map_order(mapping: Mapping[str, object]) -> list[str]:
     """The dict becomes a Java HashMap, and then a Scala Map, which keeps that order only while it is small."""
-    keys = list(java.hash_map_order(dict(mapping)))
+    keys = java.hash_set_order(cast(set[str], mapping.keys()))
     return keys if len(keys) <= _SMALL_MAP else list(_trie_order(keys, 0))
