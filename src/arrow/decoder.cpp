@@ -6,6 +6,7 @@
 #include "arrow/ipc.h"
 #include "arrow/schema.h"
 #include "arrow/status.h"
+#include "runtime/decimal/wide_integer.h"
 #include "runtime/text/utf8.h"
 
 namespace firesteel::arrow {
@@ -104,8 +105,7 @@ class ArrayReader {
   }
 
   void copy_decimals(Span rows, ColumnWriter& column) const {
-    Int128 limit = 1;
-    for (int digit = 0; digit < type_.precision(); ++digit) limit *= 10;
+    const Int128 limit = runtime::powers_of_ten<Int128>[type_.precision()];
     const size_t size = cell_size(storage_of(type_));
     for (size_t i = 0; i < rows.count; ++i) {
       if (is_null(rows.from + i)) continue;

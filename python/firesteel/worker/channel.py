@@ -4,6 +4,7 @@ import enum
 import os
 import struct
 import sys
+import threading
 from typing import Any
 
 _SOCKET = 3
@@ -30,6 +31,7 @@ class Channel:
         os.set_inheritable(_LIFELINE, False)
         self._reader = os.fdopen(_SOCKET, "rb", closefd=False)
         self._writer = os.fdopen(_SOCKET, "wb", closefd=False)
+        self._writing = threading.Lock()  # A UDF may read its iterator ahead, in a thread.
         self._printed = (sys.stdout, sys.stderr)
 
     def receive(self) -> tuple[int, list[bytes]]:
@@ -41,9 +43,10 @@ class Channel:
         for stream in self._printed:  # Once it has its answer, the driver may end this process.
             if not stream.closed:
                 stream.flush()
-        self._writer.write(struct.pack(f"{2 + len(parts)}Q", tag, len(parts), *map(len, parts)))
-        self._writer.writelines(parts)
-        self._writer.flush()
+        with self._writing:
+            self._writer.write(struct.pack(f"{2 + len(parts)}Q", tag, len(parts), *map(len, parts)))
+            self._writer.writelines(parts)
+            self._writer.flush()
 
     def send_text(self, tag: Tag, *parts: str) -> None:
         self.send(tag, *(part.encode(errors="backslashreplace") for part in parts))

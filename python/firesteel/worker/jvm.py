@@ -1,5 +1,6 @@
 """What Spark's JVM makes of values on their way to and from a UDF in pickle mode. Needs no JVM."""
 
+import datetime
 import decimal
 import itertools
 from collections.abc import Callable, Sequence
@@ -82,7 +83,7 @@ class Writer:
             return self._integer_acceptor(bits)
         match data_type:
             case types.StringType():
-                return to_string
+                return self._accept_string
             case types.BinaryType():
                 return _accept_binary
             case types.DecimalType():
@@ -95,6 +96,11 @@ class Writer:
                 return self._struct_acceptor(data_type)
         wanted = _TAKEN_AS_THEY_ARE.get(type(data_type))
         return lambda value: value if type(value) is wanted else java.ignored(value)
+
+    def _accept_string(self, value: Any) -> str:
+        if isinstance(value, tuple | bytes | datetime.date):
+            self._on_loss(value, "becomes Java's description of an object")
+        return to_string(value)
 
     def _integer_acceptor(self, bits: int) -> Convert:
         half = 1 << (bits - 1)

@@ -1,5 +1,6 @@
 """A worker's life. Until a UDF has to run, it loads only what taking a snapshot needs."""
 
+import contextlib
 import importlib
 import io
 import json
@@ -8,6 +9,7 @@ import pickle
 import sys
 import time
 import traceback
+from collections.abc import Iterator
 from typing import cast
 
 import pyspark
@@ -15,6 +17,7 @@ import pyspark
 from firesteel import snapshot
 from firesteel.worker.channel import Channel, Tag
 from firesteel.worker.errors import JvmError
+from firesteel.worker.task import read_task
 
 _PLUMBING = tuple(os.path.dirname(path) + os.sep for path in (pyspark.__file__, __file__))
 
@@ -28,18 +31,26 @@ def main() -> None:
         tag, parts = channel.receive()
         if tag == Tag.SURROUNDINGS:
             _adopt_surroundings([os.fsdecode(part) for part in parts])
-            continue
-        try:
-            if tag == Tag.SNAPSHOT:
+        elif tag == Tag.SNAPSHOT:
+            with _reporting_failure(channel):
                 channel.send(Tag.RESULT, _take_snapshot(parts))
-            else:
-                from firesteel.worker import running
+        else:
+            # The driver does not listen yet, so a failure here must end the process rather than be reported.
+            from firesteel.worker import running
 
-                running.run_task(parts, channel)
-        except JvmError as error:
-            channel.send_text(Tag.FAILURE, error.kind, error.condition, error.text)
-        except BaseException as error:
-            channel.send_text(Tag.FAILURE, "Python", "", _describe(error))
+            task = read_task(parts)
+            with _reporting_failure(channel):
+                running.run_task(task, channel)
+
+
+@contextlib.contextmanager
+def _reporting_failure(channel: Channel) -> Iterator[None]:
+    try:
+        yield
+    except JvmError as error:
+        channel.send_text(Tag.FAILURE, error.kind, error.condition, error.text)
+    except BaseException as error:
+        channel.send_text(Tag.FAILURE, "Python", "", _describe(error))
 
 
 def _adopt_surroundings(parts: list[str]) -> None:

@@ -14,14 +14,13 @@ from pyspark.worker_message import UDFInfo
 
 from firesteel.worker import plain
 from firesteel.worker.channel import Channel, Tag
-from firesteel.worker.task import Task, read_task
+from firesteel.worker.task import Task
 
 _PLAIN = (PythonEvalType.SQL_BATCHED_UDF, PythonEvalType.SQL_ARROW_BATCHED_UDF)
 _TAKE_ITERATORS = (PythonEvalType.SQL_SCALAR_PANDAS_ITER_UDF, PythonEvalType.SQL_SCALAR_ARROW_ITER_UDF)
 
 
-def run_task(message: list[bytes], channel: Channel) -> None:
-    task = read_task(message)
+def run_task(task: Task, channel: Channel) -> None:
     takes_iterator = task.eval_type in _TAKE_ITERATORS
     batches = _batches(channel, ask_first=takes_iterator)
     if not takes_iterator:
