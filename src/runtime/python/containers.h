@@ -81,6 +81,7 @@ class Dict {
   uint32_t version() const { return version_; }
 
   Value* find(Context& context, Value key) const;
+  Value* find(Str key) const;
   void set(Context& context, Value key, Value value);
   void erase(Context& context, const Value* found);
   void clear();
@@ -92,6 +93,7 @@ class Dict {
  private:
   Entry* find(Context& context, Value key, uint64_t hash) const;
   void reserve(Context& context, size_t capacity);
+  void index_all();
   void index(size_t entry);
 
   Entry* entries_ = nullptr;
@@ -104,5 +106,10 @@ class Dict {
 
 // Everything that iterating over `iterable` gives. May be the container's own memory, so read it before changing that.
 std::span<const Value> elements_of(Context& context, Iterable iterable);
+
+Failure raise_key_error(Context& context, Value key);
+
+// The compiler refuses a UDF that may change a captured container. Should one get here, its row exits.
+bool may_change(Context& context, bool captured);
 
 }  // namespace firesteel::python

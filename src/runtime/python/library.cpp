@@ -5,6 +5,19 @@ namespace firesteel::python {
 // Each is defined beside the functions that it declares. Of two overloads that match, the earlier part's is called.
 #define FIRESTEEL_LIBRARY_PARTS(PART) \
   PART(declare_arithmetic)            \
+  PART(declare_comparison)            \
+  PART(declare_hot_iteration)         \
+  PART(declare_hot_containers)        \
+  PART(declare_hot_columns)           \
+  PART(declare_protocols)             \
+  PART(declare_numbers)               \
+  PART(declare_iteration)             \
+  PART(declare_sequences)             \
+  PART(declare_dicts)                 \
+  PART(declare_sets)                  \
+  PART(declare_statements)            \
+  PART(declare_column_input)          \
+  PART(declare_column_output)         \
   PART(declare_hot_strings)           \
   PART(declare_hot_math)              \
   PART(declare_date_fields)           \

@@ -14,8 +14,8 @@ inline constexpr int64_t max_exact_in_float = int64_t{1} << 53;
 
 inline bool is_exact_in_float(int64_t value) { return value >= -max_exact_in_float && value <= max_exact_in_float; }
 
-// Exactly, with no rounding of the int.
-Order compare_int_with_float(int64_t a, double b);
+// Exactly, with no rounding of an int.
+Order order_of_numbers(Number a, Number b);
 // `a / b`, rounded once. `b` is not zero.
 double divide_large_ints(int64_t a, int64_t b);
 // `b` is not zero.
@@ -24,7 +24,7 @@ double float_modulo(double a, double b);
 double float_power(Context& context, double base, double exponent);
 // `exponent` is not negative.
 int64_t int_power(Context& context, int64_t base, int64_t exponent);
-// Raises or exits for a whole `value` that is not an int of 64 bits.
+// Raises or exits for a `value` that is not an int of 64 bits.
 Failure float_is_no_int(Context& context, double value);
 
 // int() of a float.

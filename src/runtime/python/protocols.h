@@ -5,11 +5,13 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <utility>
 
 #include "common/column.h"
 #include "runtime/python/context.h"
 #include "runtime/python/value.h"
 #include "runtime/text/text_builder.h"
+#include "runtime/text/utf8.h"
 
 namespace firesteel::python {
 
@@ -44,6 +46,8 @@ const KindHooks& hooks_of(Kind kind);
 // As CPython's messages name the class of `value`.
 std::string_view type_name(Value value);
 bool is_true(Value value);
+// Raises `type` with a message of the given parts.
+Failure raise_with(Context& context, Raise type, std::initializer_list<std::string_view> parts);
 // `a == b`.
 bool equal(Context& context, Value a, Value b);
 // As containers compare their items: identity counts as equality. Exits for two NaNs, whose identity is not kept.
@@ -52,6 +56,39 @@ bool same_or_equal(Context& context, Value a, Value b);
 Order compare(Context& context, Value a, Value b, std::string_view symbol);
 // For dicts. Not Python's hash().
 uint64_t hash_of(Context& context, Value value);
+
+inline uint64_t mix_hashes(uint64_t a, uint64_t b) {
+  const auto product = static_cast<unsigned __int128>(a ^ 0xA0761D6478BD642F) * (b ^ 0xE7037ED1A0B428DB);
+  return static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64);
+}
+
+// All of up to 16 bytes, in two words that overlap. With the size, they tell the bytes from any others.
+inline std::pair<uint64_t, uint64_t> short_words(const char* bytes, size_t size) {
+  using runtime::load_unaligned;
+  if (size >= 4) {
+    const auto half = [&](size_t at) { return uint64_t{load_unaligned<uint32_t>(bytes + at)}; };
+    const size_t inner = size >= 8 ? 4 : 0;
+    return {half(0) << 32 | half(inner), half(size - 4) << 32 | half(size - 4 - inner)};
+  }
+  if (size == 0) return {};
+  const auto byte = [&](size_t at) { return uint64_t{static_cast<uint8_t>(bytes[at])}; };
+  return {byte(0) << 16 | byte(size / 2) << 8 | byte(size - 1), 0};
+}
+
+inline uint64_t hash_bytes(std::string_view bytes) {
+  uint64_t hash = bytes.size();
+  for (; bytes.size() > 16; bytes.remove_prefix(16)) {
+    const auto [first, second] = short_words(bytes.data(), 16);
+    hash = mix_hashes(first, second ^ hash);
+  }
+  const auto [first, second] = short_words(bytes.data(), bytes.size());
+  return mix_hashes(first, second ^ hash);
+}
+
+inline bool same_bytes(std::string_view a, std::string_view b) {
+  if (a.size() != b.size()) return false;
+  return a.size() > 16 ? a == b : short_words(a.data(), a.size()) == short_words(b.data(), a.size());
+}
 
 // Both go through the hooks. A container that is nested too deeply, or in itself, exits.
 Str repr_of(Context& context, Value value);

@@ -50,6 +50,8 @@ struct Entry {
   Entry& mutates() { return is_mutator = true, *this; }
   // It writes output or reads the clock, so it is never run at compile time.
   Entry& effect() { return has_effect = true, *this; }
+  // It takes the context, but never fails.
+  Entry& only_allocates() { return can_fail = false, *this; }
   // Python returns an iterator over the list that the C++ function returns.
   Entry& iterator() { return returns_iterator = true, *this; }
   // None, where a parameter does not take it, raises TypeError. Without this the row exits.
