@@ -56,9 +56,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = _parser()
     args = parser.parse_args(argv)
     if args.command == "demo":
-        from firesteel import demo
+        from firesteel.demo import run_demo
 
-        return demo.main(args.rows)
+        return run_demo(args.rows)
 
     from firesteel import runner
 

@@ -68,7 +68,7 @@ def _timed_run(spark: SparkSession, path: str, compile_mode: str) -> tuple[DataF
     return result, rows, time.perf_counter() - start
 
 
-def main(rows: int) -> int:
+def run_demo(rows: int) -> int:
     console = Console(highlight=False, markup=False, soft_wrap=True)
 
     def section(title: str) -> None:

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "bindings/bindings.h"
+#include "bindings/gil.h"
 #include "connect/service.h"
 #include "engine/session.h"
 
@@ -17,21 +18,17 @@ namespace nb = nanobind;
 namespace firesteel::bindings {
 namespace {
 
+using connect::Poll;
 using Buffer = nb::ndarray<nb::ro, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 
 std::string_view view_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
 nb::bytes to_bytes(const std::string& text) { return nb::bytes(text.data(), text.size()); }
 
-// Lets Ctrl-C end a wait.
-void check_signals() {
-  const nb::gil_scoped_acquire gil;
-  if (PyErr_CheckSignals() != 0) throw nb::python_error();
-}
-
+// Gives `function` the Poll by which Ctrl-C ends its wait.
 template <class Function>
 auto without_gil(Function function) {
-  const nb::gil_scoped_release released;
-  return function();
+  WithoutGil released;
+  return function([&] { released.check_signals(); });
 }
 
 // Owns something that has threads or workers. A forked child has neither, so it must not use or destroy its copy.
@@ -96,27 +93,28 @@ class Service {
 
   nb::bytes analyze_plan(const nb::bytes& request) {
     search_path_->refresh();
-    return to_bytes(without_gil([&] { return service_->analyze_plan(view_of(request), check_signals); }));
+    return to_bytes(without_gil([&](const Poll& poll) { return service_->analyze_plan(view_of(request), poll); }));
   }
 
   nb::bytes config(const nb::bytes& request) { return to_bytes(service_->config(view_of(request))); }
   nb::bytes interrupt(const nb::bytes& request) { return to_bytes(service_->interrupt(view_of(request))); }
 
   void release_session() {
-    if (service_.is_here()) without_gil([&] { service_->release_session(); });
+    if (service_.is_here()) without_gil([&](const Poll&) { service_->release_session(); });
   }
 
   // Analysis may run a query, as a pivot without values does.
   Frame analyze_frame(const nb::bytes& relation, const Buffer& local_data) {
     search_path_->refresh();
     const std::string_view stream(static_cast<const char*>(local_data.data()), local_data.nbytes());
-    return Frame(without_gil([&] { return service_->analyze_frame(view_of(relation), stream, check_signals); }));
+    return Frame(
+        without_gil([&](const Poll& poll) { return service_->analyze_frame(view_of(relation), stream, poll); }));
   }
 
   nb::list report(const nb::bytes& relation) {
     search_path_->refresh();
     nb::list udfs;
-    for (const auto& udf : without_gil([&] { return service_->report(view_of(relation), check_signals); })) {
+    for (const auto& udf : without_gil([&](const Poll& poll) { return service_->report(view_of(relation), poll); })) {
       udfs.append(nb::make_tuple(udf.name, udf.native, udf.reason, udf.fallback_rows));
     }
     return udfs;
@@ -128,13 +126,13 @@ class Service {
 };
 
 nb::bytes next_response(const Responses& responses) {
-  const std::optional<std::string> response = without_gil([&] { return responses->next(check_signals); });
+  const std::optional<std::string> response = without_gil([&](const Poll& poll) { return responses->next(poll); });
   if (!response) throw nb::stop_iteration();
   return to_bytes(*response);
 }
 
 void close_responses(const Responses& responses) {
-  if (responses.is_here()) without_gil([&] { responses->stop(); });
+  if (responses.is_here()) without_gil([&](const Poll&) { responses->stop(); });
 }
 
 int64_t default_parallelism(const std::map<std::string, std::string>& conf) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <limits>
 #include <utility>
 
@@ -59,7 +60,7 @@ ast::RelationPtr read_sample_by(Message sample, Scope& scope) {
   ast::Exprs branches;
   for (const Message stratum : sample.children("fractions")) {
     const double fraction = stratum.floating("fraction");
-    if (!(fraction >= 0 && fraction <= 1)) {
+    if (std::isnan(fraction) || fraction < 0 || fraction > 1) {
       throw Error(ErrorKind::IllegalArgument, "", fmt::format("Fractions must be in [0, 1], but got {}.", fraction));
     }
     branches.push_back(ast::call("<=>", {column, read_literal(stratum.child("stratum"))}));

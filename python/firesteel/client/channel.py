@@ -1,5 +1,6 @@
 """The Connect client, with calls into the engine in place of gRPC."""
 
+import atexit
 import contextlib
 import sys
 from collections.abc import Callable, Iterator
@@ -56,6 +57,7 @@ class Client(SparkConnectClient):
     def __init__(self) -> None:
         self.service = native.Service(sys.executable)
         super().__init__(_Channel(self.service), use_reattachable_execute=False)
+        atexit.unregister(self._on_exit)  # Contexts are stopped at exit, after the program's own handlers.
 
     def to_table(self, plan: proto.Plan, observations: Any) -> tuple[pa.Table, StructType | None, ExecutionInfo]:
         request = self._execute_plan_request_with_metadata()
@@ -83,6 +85,3 @@ class Client(SparkConnectClient):
 
     def _handle_error(self, error: Exception, operation_id: str | None = None) -> NoReturn:
         raise error
-
-    def _on_exit(self) -> None:
-        self.close()

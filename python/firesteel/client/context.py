@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import getpass
 import inspect
 import threading
@@ -144,6 +145,12 @@ class Context(SparkContext):
 
     def _repr_html_(self) -> None:  # type: ignore[override]
         return None
+
+
+@atexit.register
+def _stop_all() -> None:
+    for context in Context.running[::-1]:
+        context.stop()
 
 
 def _refuse_the_rest() -> None:

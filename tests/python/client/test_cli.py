@@ -118,6 +118,24 @@ def test_the_process_ends_despite_open_queries_and_forks(run):
     ]
 
 
+def test_exit_handlers_and_daemon_threads_may_use_the_session(run):
+    script = """
+        import atexit, contextlib, threading
+        atexit.register(lambda: print(spark.range(2).count()))
+        from pyspark.sql import SparkSession
+        spark = SparkSession.builder.getOrCreate()
+
+        def keep_asking():
+            while True:
+                with contextlib.suppress(Exception):
+                    spark.range(10**15).agg({"id": "max"}).collect()
+
+        threading.Thread(target=keep_asking, daemon=True).start()
+    """
+    done = run("run", "job.py", files={"job.py": script})
+    assert (done.returncode, done.stdout, done.stderr) == (0, "2\n", "")
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
