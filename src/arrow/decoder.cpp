@@ -155,7 +155,25 @@ class ArrayReader {
   std::vector<ArrayReader> children_;  // or the dictionary
 };
 
+// nanoarrow's reader allocates what a message claims to hold before it finds that the stream is shorter.
+void check_message_sizes(std::string_view stream) {
+  nanoarrow::ipc::UniqueDecoder decoder;
+  must(ArrowIpcDecoderInit(decoder.get()));
+  ArrowError error{};
+  while (!stream.empty()) {
+    const ArrowBufferView rest{{stream.data()}, static_cast<int64_t>(stream.size())};
+    const ArrowErrorCode code = ArrowIpcDecoderVerifyHeader(decoder.get(), rest, &error);
+    if (code == ENODATA) return;
+    check_input(code, error);
+    if (decoder->body_size_bytes < 0 || decoder->body_size_bytes > rest.size_bytes - decoder->header_size_bytes) {
+      throw invalid_data("a message is cut short.");
+    }
+    stream.remove_prefix(decoder->header_size_bytes + decoder->body_size_bytes);
+  }
+}
+
 nanoarrow::UniqueArrayStream open_stream(std::string_view stream) {
+  check_message_sizes(stream);
   nanoarrow::UniqueBuffer borrowed;
   const auto keep = [](ArrowBufferAllocator*, uint8_t*, int64_t) {};
   must(ArrowBufferSetAllocator(borrowed.get(), ArrowBufferDeallocator(keep, nullptr)));

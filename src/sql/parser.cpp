@@ -22,8 +22,10 @@ bool at_field(const Cursor& in) {
 std::optional<std::string> take_quoted_part(std::string_view& text) {
   std::string part;
   for (size_t i = 1; i < text.size(); ++i) {
-    if (text[i] == '`' && !text.substr(++i).starts_with('`')) {
-      text.remove_prefix(i);
+    if (text.substr(i).starts_with("``")) {
+      ++i;
+    } else if (text[i] == '`') {
+      text.remove_prefix(i + 1);
       return part;
     }
     part += text[i];
