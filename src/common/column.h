@@ -159,7 +159,6 @@ class ColumnWriter {
 
  protected:
   void set_cells(void* cells) { cells_ = cells; }
-  void forget_text_block() { text_left_ = 0; }
   virtual char* allocate_text_block(size_t size) = 0;
 
  private:

@@ -30,6 +30,17 @@ ColumnPtr column_for(const ExprPtr& expr, std::string name) {
   return make_column(new_column_id(), {std::move(name), expr->type, expr->nullable});
 }
 
+ColumnPtr as_nullable(const ColumnPtr& column) {
+  if (column->field.nullable) return column;
+  Field field = column->field;
+  field.nullable = true;
+  return make_column(column->id, std::move(field), column->qualifier);
+}
+
+bool may_be_unmatched(JoinType type, size_t side) {
+  return type == JoinType::Full || type == (side == 0 ? JoinType::Right : JoinType::Left);
+}
+
 PlanPtr make_node(Node node) {
   uint64_t size = 1;
   node.depth = 1;
@@ -90,6 +101,10 @@ bool uses_only(const ExprPtr& expr, const ColumnSet& columns) {
 
 bool any_has(const Exprs& exprs, int any_trait) {
   return std::ranges::any_of(exprs, [any_trait](const ExprPtr& expr) { return expr->has(any_trait); });
+}
+
+size_t index_of(const Exprs& exprs, const Expr& expr) {
+  return std::ranges::find_if(exprs, [&](const ExprPtr& other) { return same_expr(*other, expr); }) - exprs.begin();
 }
 
 ExprPtr substitute(const ExprPtr& expr, const Substitutions& values) {

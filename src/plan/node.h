@@ -36,6 +36,7 @@ using Substitutions = std::unordered_map<ColumnId, ExprPtr>;
 ColumnPtr make_column(ColumnId id, Field field, std::string qualifier = {});
 // A new column for the value of `expr`.
 ColumnPtr column_for(const ExprPtr& expr, std::string name = {});
+ColumnPtr as_nullable(const ColumnPtr& column);
 
 // Operators without input
 
@@ -70,7 +71,7 @@ struct Project {
 // Each expression is a WindowCall, and all have the same partition keys and order.
 struct Window {};
 
-// Each expression is a UdfCall on columns and literals. Only the optimizer makes this.
+// Each expression is a UdfCall with no other inside it. Only the optimizer makes this.
 struct EvalUdfs {};
 
 // The first `keys` expressions are the keys, and the rest are AggregateCalls. Passes no column through.
@@ -99,6 +100,9 @@ struct Join {
   JoinType type;
 };
 
+// Whether the join fills the columns of this side (0 is left) with nulls for a row of the other without a match.
+bool may_be_unmatched(JoinType type, size_t side);
+
 struct Sort {
   std::vector<SortDirection> directions;  // one for each expression
   bool global;
@@ -108,6 +112,7 @@ struct Limit {
   std::optional<int64_t> count;
   int64_t offset = 0;
   bool from_end = false;
+  bool keeps_partitions = false;  // else its rows become one partition
 };
 
 // Keeps the first row for each value of the expressions.
@@ -128,6 +133,7 @@ struct Node {
   Columns defined;
   Columns output;                 // any of the defined columns and those of the inputs, perhaps one more than once
   std::vector<int64_t> plan_ids;  // the DataFrames that this is the plan of
+  size_t unnamed = 0;  // the last so many of `output` were added for an operator above, and no name finds them
 
   // Derived by make_node.
   uint32_t depth = 0;
@@ -158,6 +164,8 @@ ColumnSet ids_of(const Columns& columns);
 void add_columns_used(const ExprPtr& expr, ColumnSet& used);
 bool uses_only(const ExprPtr& expr, const ColumnSet& columns);
 bool any_has(const Exprs& exprs, int any_trait);
+// The position of the same expression, or else the size of `exprs`.
+size_t index_of(const Exprs& exprs, const Expr& expr);
 ExprPtr substitute(const ExprPtr& expr, const Substitutions& values);
 // The operands of nested ANDs, from left to right.
 Exprs conjuncts_of(const ExprPtr& condition);

@@ -1,0 +1,1 @@
+firesteel_library(analyzer PUBLIC firesteel_plan firesteel_functions firesteel_runtime)

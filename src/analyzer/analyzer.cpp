@@ -1,0 +1,67 @@
+#include "analyzer/analyzer.h"
+
+#include <algorithm>
+
+#include "analyzer/analysis.h"
+#include "common/overloaded.h"
+
+namespace firesteel::analyzer {
+namespace {
+
+PlanPtr resolve_with(Analysis& analysis, const ast::With& with, const ast::RelationPtr& body) {
+  const size_t enclosing = analysis.named_queries.size();
+  for (const auto& [name, query] : with.queries) {
+    PlanPtr plan = analysis.relation(query);
+    analysis.named_queries.emplace_back(name, std::move(plan));
+  }
+  PlanPtr plan = analysis.relation(body);
+  analysis.named_queries.resize(enclosing);
+  return plan;
+}
+
+template <class Operator>
+PlanPtr resolve_operator(Analysis& analysis, const Operator& op, const std::vector<ast::RelationPtr>& inputs) {
+  if constexpr (requires { resolve(analysis, op); }) {
+    return resolve(analysis, op);
+  } else {
+    const PlanPtr first = analysis.relation(inputs.at(0));
+    if constexpr (requires { resolve(analysis, op, first); }) {
+      return resolve(analysis, op, first);
+    } else {
+      return resolve(analysis, op, first, analysis.relation(inputs.at(1)));
+    }
+  }
+}
+
+}  // namespace
+
+PlanPtr Analysis::relation(const ast::RelationPtr& relation) {
+  PlanPtr plan =
+      std::visit(Overloaded{
+                     [&](const ast::With& with) { return resolve_with(*this, with, relation->inputs.at(0)); },
+                     [&](const auto& op) { return resolve_operator(*this, op, relation->inputs); },
+                 },
+                 relation->kind);
+  if (!relation->plan_id || std::ranges::count(plan->plan_ids, *relation->plan_id) > 0) return plan;
+  plan::Node tagged = *plan;
+  tagged.plan_ids.push_back(*relation->plan_id);
+  return plan::make_node(std::move(tagged));
+}
+
+Operand Analysis::call(std::string name, const std::vector<Operand>& arguments) const {
+  functions::FunctionCall call{.name = std::move(name)};
+  for (const Operand& argument : arguments) call.arguments.push_back({argument});
+  return functions::bind(call, context);
+}
+
+Operand Analysis::literal(const DataType& type, const Value& value) const {
+  return functions::literal(type, value, context);
+}
+
+Operand operand_of(const plan::ColumnPtr& column) { return {column->ref, column->field.name, column->field.name}; }
+
+PlanPtr analyze(const ast::RelationPtr& relation, Catalog& catalog, const plan::Settings& settings) {
+  return Analysis{catalog, settings, Names(settings.case_sensitive()), {settings}}.relation(relation);
+}
+
+}  // namespace firesteel::analyzer
