@@ -1,0 +1,1 @@
+firesteel_library(optimizer PUBLIC firesteel_plan PRIVATE firesteel_functions)

@@ -1,0 +1,77 @@
+#include "optimizer/rules.h"
+
+#include <algorithm>
+
+namespace firesteel::optimizer {
+namespace {
+
+using namespace plan;
+
+// The node with `replace` applied to those of its expressions that have the trait.
+PlanPtr rewrite_exprs(const PlanPtr& node, Trait trait, const std::function<ExprPtr(const ExprPtr&)>& replace) {
+  if (!any_has(node->exprs, trait)) return nullptr;
+  Node result = *node;
+  for (ExprPtr& expr : result.exprs) {
+    expr = rewrite(expr, [&](const ExprPtr& part) { return part->has(trait) ? replace(part) : part; });
+  }
+  return make_node(std::move(result));
+}
+
+bool is_union(const Node& node) { return node.is<SetOperation>() && node.as<SetOperation>()->op == SetOperator::Union; }
+
+// Rows keep their partitions, as in Spark, since a UDF's state and batches end with them.
+PlanPtr limit_below_projects(const PlanPtr& node, int64_t count) {
+  if (node->is<Project>() && !any_has(node->exprs, Nondeterministic)) {
+    return with_inputs(node, {limit_below_projects(node->input(), count)});
+  }
+  return same_columns(Limit{.count = count, .keeps_partitions = true}, node);
+}
+
+}  // namespace
+
+PlanPtr fix_query_start(const PlanPtr& node, const Context& context) {
+  return rewrite_exprs(node, HasQueryStart, [&](const ExprPtr& part) {
+    return part->as<QueryStart>() != nullptr ? literal(part->type, {context.query_start}) : nullptr;
+  });
+}
+
+PlanPtr optimize_subqueries(const PlanPtr& node, const Context& context) {
+  const std::function<ExprPtr(const ExprPtr&)> replace = [&](const ExprPtr& part) -> ExprPtr {
+    if (part->as<Subquery>() == nullptr) return nullptr;
+    Subquery subquery = *part->as<Subquery>();
+    subquery.query =
+        optimize(subquery.kind == SubqueryKind::Exists ? select_columns(subquery.query, {}) : subquery.query, context);
+    Exprs children = part->children;
+    for (ExprPtr& child : children) child = rewrite(child, replace);
+    return make_expr(std::move(subquery), std::move(children), part->type, part->nullable);
+  };
+  return rewrite_exprs(node, HasSubquery, replace);
+}
+
+// Limit(n, Project(es, x)) => Project(es, Limit(n, x)), so that a UDF sees only n rows.
+PlanPtr limit_before_project(const PlanPtr& node, const Context& /*context*/) {
+  const auto* limit = node->as<Limit>();
+  if (limit == nullptr || !limit->count || limit->offset > 0 || limit->from_end) return nullptr;
+  if (!node->input()->is<Project>() || any_has(node->input()->exprs, Nondeterministic)) return nullptr;
+  return same_columns(Repartition{Repartition::Method::Merge, 1}, limit_below_projects(node->input(), *limit->count));
+}
+
+// Union(Union(a, b), c) => Union(a, b, c), so that a loop of unions does not nest.
+PlanPtr merge_unions(const PlanPtr& node, const Context& /*context*/) {
+  if (!is_union(*node)) return nullptr;
+  Node merged = *node;
+  merged.inputs.clear();
+  for (const PlanPtr& input : node->inputs) {
+    const Node* inner = input.get();
+    while (inner->is<Project>() && inner->exprs.empty()) inner = inner->input().get();
+    const auto id = [](const ColumnPtr& column) { return column->id; };
+    if (is_union(*inner) && std::ranges::equal(inner->defined, input->output, {}, id, id)) {
+      merged.inputs.insert(merged.inputs.end(), inner->inputs.begin(), inner->inputs.end());
+    } else {
+      merged.inputs.push_back(input);
+    }
+  }
+  return make_node(std::move(merged));
+}
+
+}  // namespace firesteel::optimizer
