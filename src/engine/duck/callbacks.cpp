@@ -1,0 +1,189 @@
+#include "engine/duck/callbacks.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+
+#include "engine/duck/sql_text.h"
+#include "engine/duck/vectors.h"
+
+namespace firesteel::engine {
+namespace {
+
+using duck::ScalarFunction;
+using duck::TableFunction;
+
+std::string failure_text(size_t index) { return fmt::format("<firesteel failure {}>", index); }
+
+struct Bound {
+  const Callback* callback;
+
+  bool operator==(const Bound&) const = default;
+  const ScalarCall& call() const { return std::get<ScalarCall>(callback->target); }
+  const RowSource& source() const { return std::get<RowSource>(callback->target); }
+
+  template <class Work>
+  void guard(const Work& work) const {
+    try {
+      work();
+    } catch (...) {
+      throw duck::InvalidInputException(callback->failures.keep(std::current_exception()));
+    }
+  }
+};
+
+template <class Input>
+Bound bound_callback(const Input& input) {
+  return {
+      &input.template GetUserData<const CallbackRegistry*>()->at(input.GetConstantArgument(0).template Get<int64_t>())};
+}
+
+void resolve_scalar_type(ScalarFunction::ResolveTypesInput& input) {
+  const Bound bound = bound_callback(input);
+  duck::Factory& factory = input.GetContext().GetFactory();
+  for (size_t i = 0; i < bound.call().arguments.size(); ++i) {
+    // A vector of another type would be read as if it had this one's layout.
+    const std::string expected = type_sql(bound.call().arguments[i]);
+    const duck::LogicalType given = input.GetArgType(i + 1);
+    if (given.ToText() == expected || given == factory.ParseType(expected)) continue;
+    throw duck::InvalidInputException(fmt::format("a function expects {}, but is given {}", expected, given.ToText()));
+  }
+  input.SetReturnType(factory.ParseType(type_sql(bound.call().result)));
+}
+
+void run_scalar(ScalarFunction::ExecInput& input) {
+  const auto& bound = input.GetBindData<Bound>();
+  bound.guard([&] {
+    std::vector<ColumnView> arguments;
+    arguments.reserve(bound.call().arguments.size());
+    for (const DataType& type : bound.call().arguments)
+      arguments.push_back(view_of(input.GetArg(arguments.size() + 1), type));
+    auto& function = input.GetInitData<plan::VectorFunction>();
+    if (!function) function = bound.call().for_thread();
+    VectorWriter result(input.GetResult(), bound.call().result);
+    function({arguments, input.GetRowCount()}, result);
+    result.finish();
+  });
+}
+
+void register_scalar(duck::Connection& connection, const CallbackRegistry* registry, Purity purity) {
+  duck::Factory& factory = connection.GetFactory();
+  const duck::LogicalType any = factory.CreateType(duck::LogicalTypeId::ANY);
+  ScalarFunction function = ScalarFunction::Create(factory);
+  function.GetSignature()
+      .AddParameter("callback", factory.ParseType("BIGINT"))
+      .AddArgs("arguments", any)
+      .SetReturnType(any);
+  function.SetName(std::string(CallbackRegistry::scalar_function(purity)))
+      .SetUserData<const CallbackRegistry*>(registry)
+      .SetNullHandling(duck::FunctionNullHandling::SPECIAL)
+      .SetFallibility(purity == Purity::Infallible ? duck::FunctionFallibility::INFALLIBLE
+                                                   : duck::FunctionFallibility::FALLIBLE)
+      .SetStability(purity == Purity::Volatile ? duck::FunctionStability::VOLATILE
+                                               : duck::FunctionStability::CONSISTENT)
+      .SetResolveTypesCallback(resolve_scalar_type)
+      .SetBindCallback([](ScalarFunction::BindInput& input) { input.SetBindData<Bound>(bound_callback(input)); })
+      .SetInitCallback([](ScalarFunction::InitInput& input) { input.SetInitData<plan::VectorFunction>(); })
+      .SetExecCallback(run_scalar);
+  connection.Register(function);
+}
+
+using NextPiece = std::atomic<size_t>;
+
+struct ThreadScan {
+  size_t piece = 0;
+  PieceReader reader;
+};
+
+void bind_source(TableFunction::BindInput& input) {
+  const Bound bound = bound_callback(input);
+  for (const auto& [name, type] : bound.source().columns) {
+    input.AddResultColumn(name, input.GetContext().GetFactory().ParseType(type_sql(type)));
+  }
+  input.SetCardinality(bound.source().rows, true);
+  input.SetBindData<Bound>(bound);
+}
+
+void read_source(TableFunction::ExecInput& input) {
+  const auto& bound = input.GetBindData<Bound>();
+  auto& scan = input.GetLocalState<ThreadScan>();
+  duck::DataChunk chunk = input.GetOutputChunk();
+  bound.guard([&] {
+    while (chunk.GetVector(0).GetSize() == 0) {
+      if (!scan.reader) {
+        const size_t piece = input.GetGlobalState<NextPiece>()++;
+        if (piece >= bound.source().pieces) return;
+        scan = {piece, bound.source().open(piece)};
+      }
+      scan.reader(chunk);
+      if (chunk.GetVector(0).GetSize() == 0) scan.reader = nullptr;
+    }
+  });
+}
+
+void register_source(duck::Connection& connection, const CallbackRegistry* registry) {
+  duck::Factory& factory = connection.GetFactory();
+  TableFunction function = TableFunction::Create(factory);
+  function.GetSignature().AddParameter("callback", factory.ParseType("BIGINT"));
+  function.SetName(std::string(CallbackRegistry::table_function))
+      .SetUserData<const CallbackRegistry*>(registry)
+      .SetBindCallback(bind_source)
+      .SetInitGlobalCallback([](TableFunction::InitGlobalInput& input) {
+        input.SetGlobalState<NextPiece>(0);
+        input.SetMaxThreads(std::max<size_t>(input.GetBindData<Bound>().source().pieces, 1));
+      })
+      .SetInitLocalCallback([](TableFunction::InitLocalInput& input) { input.SetLocalState<ThreadScan>(); })
+      .SetPartitionDataCallback([](TableFunction::PartitionDataInput& input) {
+        input.SetBatchIndex(input.GetLocalState<ThreadScan>().piece);
+      })
+      .SetExecCallback(read_source);
+  connection.Register(function);
+}
+
+}  // namespace
+
+std::string Failures::keep(const std::exception_ptr& failure) {
+  const std::scoped_lock lock(mutex_);
+  failures_.push_back(failure);
+  return failure_text(failures_.size() - 1);
+}
+
+void Failures::rethrow(std::string_view message) const {
+  const std::scoped_lock lock(mutex_);
+  for (size_t i = 0; i < failures_.size(); ++i) {
+    if (message.find(failure_text(i)) != std::string_view::npos) std::rethrow_exception(failures_[i]);
+  }
+}
+
+void CallbackRegistry::register_functions(duck::Connection& connection) {
+  for (const Purity purity : {Purity::Infallible, Purity::Fallible, Purity::Volatile})
+    register_scalar(connection, this, purity);
+  register_source(connection, this);
+}
+
+int64_t CallbackRegistry::add(Callback callback) {
+  const std::scoped_lock lock(mutex_);
+  callbacks_.emplace(next_id_, std::move(callback));
+  return next_id_++;
+}
+
+void CallbackRegistry::remove(int64_t id) {
+  std::unique_lock lock(mutex_);
+  const auto removed = callbacks_.extract(id);
+  lock.unlock();  // What it holds may take long to free.
+}
+
+const Callback& CallbackRegistry::at(int64_t id) const {
+  const std::scoped_lock lock(mutex_);
+  return callbacks_.at(id);
+}
+
+std::string_view CallbackRegistry::scalar_function(Purity purity) {
+  static constexpr std::array<std::string_view, 3> names = {"firesteel_infallible", "firesteel_fallible",
+                                                            "firesteel_volatile"};
+  return names.at(static_cast<size_t>(purity));
+}
+
+}  // namespace firesteel::engine

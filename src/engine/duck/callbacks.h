@@ -1,0 +1,81 @@
+#pragma once
+
+// Our code as DuckDB calls it. DuckDB cannot unregister a function, so a few general ones are registered once, and each
+// finds what to run by the number in its first argument.
+
+#include <exception>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <unordered_map>
+#include <variant>
+#include <vector>
+
+#include "plan/expression.h"
+
+namespace duckdb::cxx {
+class Connection;
+class DataChunk;
+}  // namespace duckdb::cxx
+
+namespace firesteel::engine {
+
+namespace duck = duckdb::cxx;
+
+// What DuckDB may do with a call: run it once per dictionary entry; move it; or neither move, merge nor fold it.
+enum class Purity { Infallible, Fallible, Volatile };
+
+struct ScalarCall {
+  std::vector<DataType> arguments;
+  DataType result;
+  std::function<plan::VectorFunction()> for_thread;
+};
+
+// Fills the chunk with the next rows of a piece, and leaves it empty at the end.
+using PieceReader = std::function<void(duck::DataChunk& chunk)>;
+
+// Rows in pieces, which threads read at the same time and DuckDB puts back in order.
+struct RowSource {
+  std::vector<std::pair<std::string, DataType>> columns;
+  size_t rows;
+  size_t pieces;
+  std::function<PieceReader(size_t piece)> open;
+};
+
+// DuckDB hands on only the text of an exception, so the query keeps the exception itself.
+class Failures {
+ public:
+  // Gives the text for DuckDB.
+  std::string keep(const std::exception_ptr& failure);
+  // Throws the kept exception that DuckDB's message stems from, if any.
+  void rethrow(std::string_view message) const;
+
+ private:
+  mutable std::mutex mutex_;
+  std::vector<std::exception_ptr> failures_;
+};
+
+struct Callback {
+  std::variant<ScalarCall, RowSource> target;
+  Failures& failures;
+};
+
+class CallbackRegistry {
+ public:
+  void register_functions(duck::Connection& connection);
+
+  int64_t add(Callback callback);
+  void remove(int64_t id);
+  const Callback& at(int64_t id) const;
+
+  static std::string_view scalar_function(Purity purity);
+  static constexpr std::string_view table_function = "firesteel_rows";
+
+ private:
+  mutable std::mutex mutex_;
+  std::unordered_map<int64_t, Callback> callbacks_;
+  int64_t next_id_ = 0;
+};
+
+}  // namespace firesteel::engine

@@ -1,0 +1,100 @@
+#include "engine/duck/query.h"
+
+#include <fmt/core.h>
+
+#include "engine/duck/database.h"
+#include "engine/duck/sql_text.h"
+#include "engine/duck/vectors.h"
+
+namespace firesteel::engine {
+namespace {
+
+Error as_spark_error(const duck::Exception& failure) {
+  const std::string_view text = failure.what();
+  const auto mentions = [&](std::string_view part) { return text.find(part) != std::string_view::npos; };
+  if (mentions("More than one row returned by a subquery")) {
+    return {ErrorKind::Execution, "SCALAR_SUBQUERY_TOO_MANY_ROWS",
+            "More than one row returned by a subquery used as an expression."};
+  }
+  if (text.starts_with("Out of Range Error"))
+    return {ErrorKind::Arithmetic, "ARITHMETIC_OVERFLOW", failure.GetRawMessage()};
+  if (text.starts_with("Not implemented Error"))
+    return unsupported(fmt::format("this query ({})", failure.GetRawMessage()));
+  if (text.starts_with("Binder Error") || text.starts_with("Parser Error") || text.starts_with("INTERNAL"))
+    return internal_error(text);
+  return {ErrorKind::Execution, "", text};
+}
+
+// A column of another type would be read as if it had this one's layout.
+void require_types(duck::Connection& connection, const duck::QueryResult& result, std::span<const DataType> types) {
+  if (types.empty()) return;
+  const duck::Schema schema = result.GetSchema();
+  for (size_t i = 0; i < types.size(); ++i) {
+    const std::string expected = type_sql(types[i]);
+    const duck::LogicalType given = schema.GetFieldType(i);
+    if (given.ToText() == expected || given == connection.GetFactory().ParseType(expected)) continue;
+    throw internal_error(fmt::format("Column {} should be {}, but is {}.", i, expected, given.ToText()));
+  }
+}
+
+}  // namespace
+
+Query::Query(Database& database, const Cancellation& cancellation) : database_(database), cancellation_(cancellation) {}
+
+Query::~Query() {
+  for (const int64_t id : callbacks_) database_.callbacks().remove(id);
+}
+
+std::string Query::add(ScalarCall call, Purity purity) {
+  callbacks_.push_back(database_.callbacks().add({std::move(call), failures_}));
+  return fmt::format("{}({}::BIGINT", CallbackRegistry::scalar_function(purity), callbacks_.back());
+}
+
+std::string Query::add(RowSource source) {
+  callbacks_.push_back(database_.callbacks().add({std::move(source), failures_}));
+  return fmt::format("{}({})", CallbackRegistry::table_function, callbacks_.back());
+}
+
+void Query::read_chunks(const std::string& sql, std::span<const DataType> types,
+                        const std::function<void(const duck::DataChunk&)>& sink) {
+  try {
+    duck::Connection connection = database_.connect();
+    duck::QueryResult result = connection.Execute(sql);
+    require_types(connection, result, types);
+    while (true) {
+      if (cancellation_.is_cancelled()) connection.Interrupt();
+      const duck::QueryResult::StepResult step = result.Step();
+      if (step.status == duck::StepStatus::FINISHED) return;
+      cancellation_.throw_if_cancelled();
+      if (step.status == duck::StepStatus::CHUNK) {
+        sink(step.chunk);
+      } else {
+        result.Wait();
+      }
+    }
+  } catch (const duck::Exception& failure) {
+    cancellation_.throw_if_cancelled();
+    failures_.rethrow(failure.what());
+    throw as_spark_error(failure);
+  }
+}
+
+void Query::read(const std::string& sql, std::span<const DataType> types,
+                 const std::function<void(const Batch&)>& sink) {
+  read_chunks(sql, types, [&](const duck::DataChunk& chunk) { sink({views_of(chunk, types), chunk.GetRowCount()}); });
+}
+
+Table Query::read_all(const std::string& sql, const std::vector<DataType>& types) {
+  std::vector<Field> fields;
+  fields.reserve(types.size());
+  for (const DataType& type : types) fields.push_back({.type = type});
+  Table table(std::move(fields));
+  read(sql, types, [&](const Batch& batch) { table.append(batch); });
+  return table;
+}
+
+void Query::run(const std::string& sql) {
+  read_chunks(sql, {}, [](const duck::DataChunk&) {});
+}
+
+}  // namespace firesteel::engine

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "common/cancellation.h"
+#include "common/owned_column.h"
+#include "engine/duck/callbacks.h"
+
+namespace firesteel::engine {
+
+class Database;
+
+// The DuckDB statements that answer one request, and the callbacks that they name.
+class Query {
+ public:
+  Query(Database& database, const Cancellation& cancellation);
+  ~Query();
+
+  Database& database() const { return database_; }
+  const Cancellation& cancellation() const { return cancellation_; }
+
+  // Gives SQL that calls it once its arguments and a closing parenthesis are added, each argument after a comma.
+  std::string add(ScalarCall call, Purity purity);
+  // Gives SQL for a FROM clause.
+  std::string add(RowSource source);
+
+  // The first columns of the result must have these types. Chunks come in order, on the calling thread.
+  void read_chunks(const std::string& sql, std::span<const DataType> types,
+                   const std::function<void(const duck::DataChunk&)>& sink);
+  void read(const std::string& sql, std::span<const DataType> types, const std::function<void(const Batch&)>& sink);
+  Table read_all(const std::string& sql, const std::vector<DataType>& types);
+  void run(const std::string& sql);
+
+ private:
+  Database& database_;
+  const Cancellation& cancellation_;
+  Failures failures_;
+  std::vector<int64_t> callbacks_;
+};
+
+}  // namespace firesteel::engine

@@ -1,0 +1,95 @@
+#include "engine/duck/row_buffer.h"
+
+#include <utility>
+
+#include "engine/duck/database.h"
+#include "engine/duck/sql_text.h"
+
+namespace firesteel::engine {
+namespace {
+
+std::vector<duck::LogicalType> duck_types(duck::Connection& connection, const std::vector<DataType>& types) {
+  std::vector<duck::LogicalType> result;
+  result.reserve(types.size());
+  for (const DataType& type : types) result.push_back(connection.GetFactory().ParseType(type_sql(type)));
+  return result;
+}
+
+// The keys of a chunk whose equal keys are neighbours.
+class ChunkKeys {
+ public:
+  ChunkKeys(const duck::DataChunk& chunk, std::span<const DataType> all_types, size_t key_count)
+      : types_(all_types.last(key_count)), rows_(chunk.GetRowCount()) {
+    for (size_t i = all_types.size() - key_count; i < all_types.size(); ++i)
+      views_.push_back(view_of(chunk.GetVector(i), all_types[i]));
+  }
+
+  Value::List at(size_t row) const {
+    Value::List key;
+    for (size_t i = 0; i < views_.size(); ++i) key.push_back(read_value(types_[i], views_[i], row));
+    return key;
+  }
+
+  size_t end_of_run(size_t first, const Value::List& key) const {
+    if (at(rows_ - 1) == key) return rows_;
+    while (at(first) == key) ++first;
+    return first;
+  }
+
+ private:
+  std::span<const DataType> types_;
+  size_t rows_;
+  std::vector<ColumnView> views_;
+};
+
+}  // namespace
+
+RowBuffer::RowBuffer(std::shared_ptr<duck::Connection> connection, std::vector<DataType> types)
+    : connection_(std::move(connection)),
+      types_(std::move(types)),
+      duck_types_(duck_types(*connection_, types_)),
+      rows_(connection_->GetFactory(), duck_types_),
+      appending_(rows_.CreateAppendState()) {}
+
+void RowBuffer::append(const duck::DataChunk& chunk, size_t first_row, size_t count) {
+  if (count == chunk.GetRowCount()) return rows_.Append(*appending_, chunk);
+  duck::DataChunk slice(connection_->GetFactory(), duck_types_);
+  const std::vector<ColumnView> views = views_of(chunk, types_);
+  for (size_t i = 0; i < types_.size(); ++i) {
+    fill_vector(slice, i, types_[i], count,
+                [&](ColumnWriter& to) { copy_rows(types_[i], views[i], first_row, to, 0, count); });
+  }
+  rows_.Append(*appending_, slice);
+}
+
+RowBuffer::Cursor::Cursor(const RowBuffer& buffer)
+    : buffer_(buffer),
+      shared_(buffer.rows_.CreateSharedScanState()),
+      own_(buffer.rows_.CreateWorkerScanState()),
+      chunk_(buffer.connection_->GetFactory(), buffer.duck_types_) {}
+
+void read_runs(Query& query, const std::string& sql, const std::vector<DataType>& types, size_t key_count,
+               size_t most_rows, const std::function<void(const Value::List& key, RowBuffer rows)>& sink) {
+  const auto connection = std::make_shared<duck::Connection>(query.database().connect());
+  Value::List run_key;
+  std::optional<RowBuffer> run;
+  const auto end_run = [&] {
+    run->seal();
+    sink(run_key, *std::exchange(run, std::nullopt));
+  };
+  query.read_chunks(sql, types, [&](const duck::DataChunk& chunk) {
+    const ChunkKeys keys(chunk, types, key_count);
+    for (size_t first = 0; first < chunk.GetRowCount();) {
+      const Value::List key = keys.at(first);
+      if (run && (key != run_key || run->rows() >= most_rows)) end_run();
+      if (!run) run.emplace(connection, types);
+      run_key = key;
+      const size_t end = keys.end_of_run(first, key);
+      run->append(chunk, first, end - first);
+      first = end;
+    }
+  });
+  if (run) end_run();
+}
+
+}  // namespace firesteel::engine

@@ -1,0 +1,155 @@
+#include "engine/files/write.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "analyzer/analysis.h"
+#include "engine/duck/row_buffer.h"
+#include "engine/files/format.h"
+#include "engine/files/paths.h"
+#include "engine/files/staged_output.h"
+#include "engine/lowering/expression_sql.h"
+
+namespace firesteel::engine {
+namespace {
+
+using namespace plan;
+namespace fs = std::filesystem;
+
+struct Layout {
+  Columns data;
+  Columns folders;
+};
+
+Layout split_columns(const Node& plan, const std::vector<std::string>& partition_by, const Settings& settings) {
+  const analyzer::Names names(settings.case_sensitive());
+  names.require_distinct(analyzer::names_of(fields_of(plan.output)));
+  names.require_distinct(partition_by);
+  Layout layout{plan.output};
+  for (const std::string& name : partition_by) {
+    const std::optional<analyzer::NamedColumn> found = names.find({name}, plan.output);
+    if (!found)
+      throw analysis_error("", fmt::format("Partition column {} not found in schema {}.", analyzer::quoted({name}),
+                                           DataType::structure(fields_of(plan.output)).simple_string()));
+    const DataType& type = found->column->field.type;
+    if (type.is_nested() || type.is(TypeId::Null)) {
+      throw analysis_error("INVALID_PARTITION_COLUMN_DATA_TYPE",
+                           fmt::format("Cannot use \"{}\" for partition column.", type.sql()));
+    }
+    layout.folders.push_back(found->column);
+    std::erase(layout.data, found->column);
+  }
+  if (!layout.data.empty()) return layout;
+  if (partition_by.empty())
+    throw analysis_error("EMPTY_SCHEMA_NOT_SUPPORTED_FOR_DATASOURCE", "A DataFrame without columns cannot be written.");
+  throw analysis_error("ALL_PARTITION_COLUMNS_NOT_ALLOWED", "Cannot use all columns for partition columns.");
+}
+
+// Whether the user chose the partitions, and so the number of files.
+bool ends_in_repartition(const Node& node) {
+  if (const auto* repartition = node.as<Repartition>()) return repartition->count.has_value();
+  const bool keeps_partitions = node.is<Project>() || node.is<Filter>() || node.is<EvalUdfs>() || node.is<Generate>() ||
+                                (node.is<Sort>() && !node.as<Sort>()->global);
+  return keeps_partitions && ends_in_repartition(*node.input());
+}
+
+// The buffered rows as a source for the statement that writes them.
+Fragment read_back(Query& query, const RowBuffer& rows, const Texts& names) {
+  RowSource source{.rows = rows.rows(), .pieces = 1};
+  for (size_t i = 0; i < names.size(); ++i) source.columns.emplace_back(names[i], rows.types()[i]);
+  source.open = [&rows, columns = names.size()](size_t /*piece*/) -> PieceReader {
+    return [cursor = std::make_shared<RowBuffer::Cursor>(rows), columns](duck::DataChunk& chunk) {
+      if (!cursor->next()) return;
+      for (size_t i = 0; i < columns; ++i) chunk.GetVector(i).Reference(cursor->chunk().GetVector(i));
+    };
+  };
+  return {query.add(std::move(source)), {}};
+}
+
+// Sorts the rows by folder and partition, and makes a file of each run.
+void write_runs(Lowering& lowering, Fragment rows, const Layout& layout, const Texts& values, FileWriter& writer,
+                const StagedOutput& output) {
+  ExpressionSql sql(lowering);
+  SelectList select;
+  select.pass(layout.data).pass(rows.placement);
+  std::vector<DataType> types;
+  for (const ColumnPtr& column : layout.data) types.push_back(column->field.type);
+  std::vector<OrderKey> keys;
+  for (const ColumnPtr& column : layout.folders) {
+    const ExprPtr text =
+        functions::explicit_cast(analyzer::operand_of(column), TypeId::String, CastMode::Ansi, {lowering.settings})
+            .expr;
+    keys.push_back({select.add(fmt::format("nullif({}, '')", sql.write(*text)))});
+    types.emplace_back(TypeId::String);
+  }
+  const std::optional<ColumnId>& partition = rows.placement.partitions.column;
+  keys.push_back({select.add(partition ? column_name(*partition) : "0::INTEGER")});
+  types.emplace_back(TypeId::Int);
+
+  Texts columns = values;
+  for (const OrderKey& key : keys) columns.push_back(column_name(key.column));
+  rows.from = select.from(rows.from);
+  RowOrder& order = rows.placement.order;
+  order.keys.insert(order.keys.begin(), keys.begin(), keys.end());
+  order.arrives = false;
+  const auto write_run = [&](const Value::List& key, const RowBuffer& run) {
+    fs::path folder;
+    for (size_t i = 0; i < layout.folders.size(); ++i) {
+      folder /=
+          folder_name({layout.folders[i]->field.name, key[i].is_null() ? std::nullopt : std::optional(key[i].text())});
+    }
+    Query query(lowering.query.database(), lowering.query.cancellation());
+    writer.write(query, read_back(query, run, values), values,
+                 output.new_file(folder, key.back().integer(), writer.extension()));
+  };
+  read_runs(lowering.query, final_select(rows, columns), types, keys.size(), std::numeric_limits<size_t>::max(),
+            write_run);
+}
+
+void write_rows(Lowering& lowering, const Node& plan, const Layout& layout, FileWriter& writer,
+                const StagedOutput& output) {
+  Fragment rows = lowering.lower(plan, {.order = true, .partition = ends_in_repartition(plan)});
+  RowOrder& order = rows.placement.order;
+  // A sort for an order that nobody asked for is not worth its time.
+  if (!order.arrives && !order.was_asked_for && estimate_rows(plan) > few_rows) order = {};
+  Texts values;
+  for (const ColumnPtr& column : layout.data) values.push_back(column_name(column->id));
+  if (rows.placement.partitions.column || !layout.folders.empty()) {
+    write_runs(lowering, rows, layout, values, writer, output);
+    if (!layout.folders.empty() || !output.is_empty()) return;
+    rows.from = "(FROM " + rows.from + " LIMIT 0)";  // A file without rows keeps the schema.
+  }
+  writer.write(lowering.query, rows, values, output.new_file("", 0, writer.extension()));
+}
+
+}  // namespace
+
+void write_files(Lowering& lowering, const Node& plan, const ast::WriteFiles& command) {
+  const Layout layout = split_columns(plan, command.partition_by, lowering.settings);
+  FileOptions options(command.options);
+  const std::unique_ptr<FileWriter> writer =
+      make_writer(command.format, fields_of(layout.data), options, lowering.settings);
+  const std::string path_option = options.take("path").value_or("");
+  const fs::path target = local_path(command.path.empty() ? path_option : command.path);
+  options.refuse_rest(fmt::format("the {} writer", format_name(command.format, lowering.settings)));
+  try {
+    if (command.mode == SaveMode::Ignore && fs::exists(target)) return;
+    if (command.mode == SaveMode::ErrorIfExists && fs::exists(target)) {
+      throw analysis_error("PATH_ALREADY_EXISTS",
+                           fmt::format("Path file:{} already exists. Set mode as \"overwrite\" to "
+                                       "overwrite the existing path.",
+                                       target.string()));
+    }
+    // Only an overwrite may remove anything, even what appears while it runs.
+    StagedOutput output(target, command.mode != SaveMode::Overwrite);
+    write_rows(lowering, plan, layout, *writer, output);
+    output.commit();
+  } catch (const fs::filesystem_error& failure) {
+    throw Error(ErrorKind::Execution, "TASK_WRITE_FAILED",
+                fmt::format("Cannot write to {}: {}.", target.string(), failure.code().message()));
+  }
+}
+
+}  // namespace firesteel::engine

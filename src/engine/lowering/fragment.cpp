@@ -1,0 +1,69 @@
+#include "engine/lowering/fragment.h"
+
+#include <fmt/core.h>
+
+namespace firesteel::engine {
+namespace {
+
+// SQL has no SELECT without columns.
+std::string select_clause(const Texts& items) { return "SELECT " + (items.empty() ? "true" : joined(items)); }
+
+}  // namespace
+
+std::vector<plan::ColumnId> Placement::columns() const {
+  std::vector<plan::ColumnId> ids;
+  for (const OrderKey& key : order.keys) ids.push_back(key.column);
+  for (const auto& column : {partitions.column, index, file_name}) {
+    if (column) ids.push_back(*column);
+  }
+  return ids;
+}
+
+SelectList& SelectList::define(plan::ColumnId id, const std::string& sql) {
+  if (ids_.insert(id).second) items_.push_back(fmt::format("{} AS {}", sql, column_name(id)));
+  return *this;
+}
+
+SelectList& SelectList::pass(plan::ColumnId id) {
+  if (ids_.insert(id).second) items_.push_back(column_name(id));
+  return *this;
+}
+
+SelectList& SelectList::pass(const plan::Columns& columns) {
+  for (const plan::ColumnPtr& column : columns) pass(column->id);
+  return *this;
+}
+
+SelectList& SelectList::pass(const Placement& placement) {
+  for (const plan::ColumnId id : placement.columns()) pass(id);
+  return *this;
+}
+
+plan::ColumnId SelectList::add(const std::string& sql) {
+  const plan::ColumnId id = plan::new_column_id();
+  define(id, sql);
+  return id;
+}
+
+std::string SelectList::from(std::string_view rest) const {
+  return fmt::format("({} FROM {})", select_clause(items_), rest);
+}
+
+std::string order_keys_sql(const std::vector<OrderKey>& keys) {
+  Texts texts;
+  for (const OrderKey& key : keys) texts.push_back(column_name(key.column) + " " + direction_sql(key.direction));
+  return joined(texts);
+}
+
+std::string order_by_if_needed(const RowOrder& order) { return order.arrives ? "" : " " + window_order(order); }
+
+std::string window_order(const RowOrder& order) {
+  return order.keys.empty() ? "" : "ORDER BY " + order_keys_sql(order.keys);
+}
+
+std::string final_select(const Fragment& fragment, const Texts& columns) {
+  return fmt::format("{} FROM {}{}", select_clause(columns), fragment.from,
+                     order_by_if_needed(fragment.placement.order));
+}
+
+}  // namespace firesteel::engine

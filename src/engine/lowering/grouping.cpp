@@ -1,0 +1,184 @@
+// Operators that work on the rows that share a key.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "engine/lowering/expression_sql.h"
+#include "functions/functions.h"
+
+namespace firesteel::engine {
+namespace {
+
+using namespace plan;
+
+Texts names_of(std::span<const ColumnId> ids) {
+  Texts names;
+  for (const ColumnId id : ids) names.push_back(column_name(id));
+  return names;
+}
+
+// "f(arguments ORDER BY ...) FILTER (...)". Rows that tie in the call's own order go by `tie_breakers`.
+std::string aggregate_sql(ExpressionSql& sql, const AggregateCall& call, std::span<const ExprPtr> children,
+                          const std::vector<OrderKey>& tie_breakers) {
+  const size_t argument_count = children.size() - call.order.size() - (call.has_filter ? 1 : 0);
+  Texts arguments;
+  Texts order;
+  for (size_t i = 0; i < argument_count; ++i) arguments.push_back(sql.write(*children[i]));
+  for (size_t i = 0; i < call.order.size(); ++i) {
+    order.push_back(sql.write(*children[argument_count + i]) + " " + direction_sql(call.order[i]));
+  }
+  if (!tie_breakers.empty() && !call.distinct) order.push_back(order_keys_sql(tie_breakers));
+  return fmt::format("{}({}{}{}{}){}", call.function, call.distinct ? "DISTINCT " : "", joined(arguments),
+                     order.empty() ? "" : " ORDER BY " + joined(order), call.ignore_nulls ? " IGNORE NULLS" : "",
+                     call.has_filter ? " FILTER (WHERE " + sql.write(*children.back()) + ")" : "");
+}
+
+std::string group_by(const Aggregate& aggregate, const Texts& keys) {
+  if (!aggregate.grouping_sets) return keys.empty() ? "" : " GROUP BY " + joined(keys);
+  Texts sets;
+  for (const std::vector<size_t>& set : *aggregate.grouping_sets) {
+    Texts members;
+    for (const size_t key : set) members.push_back(keys[key]);
+    sets.push_back("(" + joined(members) + ")");
+  }
+  // Unlike standard SQL, Spark gives no total over no rows.
+  return fmt::format(" GROUP BY GROUPING SETS ({}) HAVING count(*) > 0", joined(sets));
+}
+
+bool is_whole(const Frame& frame) {
+  return frame.lower.kind == FrameBound::Kind::UnboundedPreceding &&
+         frame.upper.kind == FrameBound::Kind::UnboundedFollowing;
+}
+
+// Whether the result depends on the order of rows that tie in the window's own order.
+bool sees_ties(const WindowCall& window) {
+  static constexpr std::array<std::string_view, 4> rankings = {"rank", "dense_rank", "percent_rank", "cume_dist"};
+  if (std::ranges::count(rankings, window.function.function) > 0) return false;
+  return window.function.needs_window || window.function.sees_row_order ||
+         (window.frame.counts_rows && !is_whole(window.frame));
+}
+
+std::string bound_sql(ExpressionSql& sql, const FrameBound& bound) {
+  switch (bound.kind) {
+    case FrameBound::Kind::UnboundedPreceding: return "UNBOUNDED PRECEDING";
+    case FrameBound::Kind::Preceding: return sql.constant(bound.offset_type, bound.offset) + " PRECEDING";
+    case FrameBound::Kind::Following: return sql.constant(bound.offset_type, bound.offset) + " FOLLOWING";
+    case FrameBound::Kind::UnboundedFollowing: return "UNBOUNDED FOLLOWING";
+    case FrameBound::Kind::CurrentRow: break;
+  }
+  return "CURRENT ROW";
+}
+
+struct WindowKeys {
+  Texts partition;
+  std::vector<OrderKey> order;
+  std::vector<OrderKey> total_order;  // `order`, then that of the input, as Spark's sort is stable
+};
+
+std::string window_sql(ExpressionSql& sql, const Expr& expr, const WindowKeys& keys) {
+  const WindowCall& window = *expr.as<WindowCall>();
+  const Frame& frame = window.frame;
+  // More keys would change which rows are peers in a range, so there it is the function that gets them.
+  const bool breaks_ties = sees_ties(window) && keys.total_order.size() > keys.order.size();
+  const std::vector<OrderKey>& order = breaks_ties && frame.counts_rows ? keys.total_order : keys.order;
+  const auto arguments =
+      std::span(expr.children).first(expr.children.size() - window.partition_keys - window.order.size());
+  const std::vector<OrderKey> own_order =
+      breaks_ties && !frame.counts_rows ? keys.total_order : std::vector<OrderKey>();
+  const AggregateCall& call = window.function;
+  // Over a window, DuckDB's first and last are no aggregates and take no filter, but they can skip nulls.
+  const bool skips_rows = call.has_filter && (call.function == "first" || call.function == "last");
+  std::string text =
+      skips_rows
+          ? fmt::format("{}_value(CASE WHEN {} THEN struct_pack(value := {}) END {} IGNORE NULLS)", call.function,
+                        sql.write(*arguments[1]), sql.write(*arguments[0]), window_order({own_order}))
+          : aggregate_sql(sql, call, arguments, own_order);
+  text += " OVER (";
+  if (!keys.partition.empty()) text += "PARTITION BY " + joined(keys.partition);
+  if (!order.empty()) text += " ORDER BY " + order_keys_sql(order);
+  if (!window.function.rejects_frame) {
+    text += fmt::format(" {} BETWEEN {} AND {}", frame.counts_rows ? "ROWS" : "RANGE", bound_sql(sql, frame.lower),
+                        bound_sql(sql, frame.upper));
+  }
+  text = skips_rows ? fmt::format("struct_extract_at({}), 1)", text) : text + ")";
+  return fmt::format("CAST({} AS {})", text, type_sql(expr.type));
+}
+
+}  // namespace
+
+Fragment lower(Lowering& lowering, const Node& node, const Aggregate& aggregate, const Needs& /*needs*/) {
+  const auto calls = std::span(node.exprs).subspan(aggregate.keys);
+  const auto sees_order = [](const ExprPtr& call) { return call->as<AggregateCall>()->sees_row_order; };
+  Input input(lowering, node.input(), node.exprs, {.order = std::ranges::any_of(calls, sees_order)});
+  const Texts keys = names_of(input.as_columns(std::span(node.exprs).first(aggregate.keys)));
+
+  SelectList select;
+  for (size_t i = 0; i < keys.size(); ++i) select.define(node.defined[i]->id, keys[i]);
+  for (size_t i = keys.size(); i < node.exprs.size(); ++i) {
+    const ExprPtr& call = node.exprs[i];
+    const std::string text = aggregate_sql(input.sql, *call->as<AggregateCall>(), call->children,
+                                           sees_order(call) ? input.placement.order.keys : std::vector<OrderKey>());
+    select.define(node.defined[i]->id, fmt::format("CAST({} AS {})", text, type_sql(call->type)));
+  }
+  if (aggregate.grouping_sets) {
+    select.define(node.defined.back()->id,
+                  keys.empty() ? "0::BIGINT" : fmt::format("GROUPING({})::BIGINT", joined(keys)));
+  }
+  if (node.exprs.empty()) select.add("count(*)");
+  return {select.from(input.from + group_by(aggregate, keys)), Placement::shuffled()};
+}
+
+Fragment lower(Lowering& lowering, const Node& node, const Window& /*window*/, const Needs& needs) {
+  const WindowCall& shared = *node.exprs[0]->as<WindowCall>();
+  const bool needs_order = needs.order || std::ranges::any_of(node.exprs, [](const ExprPtr& call) {
+                             return sees_ties(*call->as<WindowCall>());
+                           });
+  Input input(lowering, node.input(), node.exprs, {.order = needs_order});
+  const std::vector<ColumnId> ids =
+      input.as_columns(std::span(node.exprs[0]->children).last(shared.partition_keys + shared.order.size()));
+
+  WindowKeys keys{.partition = names_of(std::span(ids).first(shared.partition_keys))};
+  for (size_t i = 0; i < shared.order.size(); ++i)
+    keys.order.push_back({ids[shared.partition_keys + i], shared.order[i]});
+  keys.total_order = keys.order;
+  keys.total_order.insert(keys.total_order.end(), input.placement.order.keys.begin(), input.placement.order.keys.end());
+
+  // Spark leaves the rows as it sorted them for the window, and without partition keys in one partition.
+  Placement placement{.partitions = {.is_adaptive = shared.partition_keys > 0}};
+  if (needs.order) {
+    for (size_t i = 0; i < shared.partition_keys; ++i) placement.order.keys.push_back({ids[i]});
+    placement.order.keys.insert(placement.order.keys.end(), keys.total_order.begin(), keys.total_order.end());
+    placement.order.arrives = false;
+    placement.order.was_asked_for =
+        shared.partition_keys == 0 && (!shared.order.empty() || input.placement.order.was_asked_for);
+  }
+  SelectList select;
+  for (size_t i = 0; i < node.exprs.size(); ++i)
+    select.define(node.defined[i]->id, window_sql(input.sql, *node.exprs[i], keys));
+  return {select.pass(node.output).pass(placement).from(input.from), placement};
+}
+
+Fragment lower(Lowering& lowering, const Node& node, const Deduplicate& /*deduplicate*/, const Needs& /*needs*/) {
+  std::unordered_map<ColumnId, ExprPtr> keys;
+  for (const ExprPtr& key : node.exprs) keys[key->as<ColumnRef>()->id] = functions::normalize_key(key);
+  const bool only_keys =
+      std::ranges::all_of(node.output, [&](const ColumnPtr& column) { return keys.contains(column->id); });
+  Input input(lowering, node.input(), node.exprs, {.order = !only_keys});
+
+  Texts names;
+  SelectList select;
+  for (const ExprPtr& key : node.exprs) {
+    const ColumnId id = key->as<ColumnRef>()->id;
+    names.push_back(column_name(id));
+    select.define(id, input.sql.write(*keys[id]));
+  }
+  const std::string partition = names.empty() ? "" : "PARTITION BY " + joined(names);
+  const std::string rest = only_keys && !names.empty() ? " GROUP BY " + joined(names)
+                                                       : fmt::format(" QUALIFY row_number() OVER ({} {}) = 1",
+                                                                     partition, window_order(input.placement.order));
+  return {select.pass(node.output).from(input.from + rest), Placement::shuffled()};
+}
+
+}  // namespace firesteel::engine

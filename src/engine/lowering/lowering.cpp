@@ -1,0 +1,33 @@
+#include "engine/lowering/lowering.h"
+
+#include <algorithm>
+
+#include "plan/file_set.h"
+
+namespace firesteel::engine {
+
+Fragment Lowering::lower(const plan::Node& node, const Needs& needs) {
+  query.cancellation().throw_if_cancelled();
+  return std::visit([&](const auto& kind) { return engine::lower(*this, node, kind, needs); }, node.kind);
+}
+
+std::string Lowering::statement(const plan::Node& plan) {
+  Texts columns;
+  for (const plan::ColumnPtr& column : plan.output) columns.push_back(column_name(column->id));
+  return final_select(lower(plan, {.order = true}), columns);
+}
+
+double estimate_rows(const plan::Node& node) {
+  if (const auto* range = node.as<plan::Range>()) return static_cast<double>(range->rows);
+  if (const auto* scan = node.as<plan::LocalScan>()) return static_cast<double>(scan->table->rows());
+  double rows = 0;
+  if (const auto* scan = node.as<plan::FileScan>()) {
+    constexpr double bytes_per_row = 16;
+    for (const plan::DataFile& file : scan->files->files) rows += static_cast<double>(file.size) / bytes_per_row;
+  }
+  for (const plan::PlanPtr& input : node.inputs) rows += estimate_rows(*input);
+  const auto* limit = node.as<plan::Limit>();
+  return limit != nullptr && limit->count ? std::min(rows, static_cast<double>(*limit->count)) : rows;
+}
+
+}  // namespace firesteel::engine

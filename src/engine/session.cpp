@@ -1,0 +1,135 @@
+#include "engine/session.h"
+
+#include <chrono>
+#include <mutex>
+
+#include "analyzer/analyzer.h"
+#include "common/overloaded.h"
+#include "engine/duck/database.h"
+#include "engine/files/listing.h"
+#include "engine/files/parquet_footers.h"
+#include "engine/files/write.h"
+#include "engine/registry.h"
+#include "engine/udf/udf_runner.h"
+#include "optimizer/optimizer.h"
+#include "plan/describe.h"
+
+namespace firesteel::engine {
+namespace {
+
+using connect::Request;
+using plan::PlanPtr;
+
+PlanPtr optimized(const PlanPtr& plan, const Request& request) {
+  const auto now = std::chrono::floor<std::chrono::microseconds>(std::chrono::system_clock::now().time_since_epoch());
+  return optimizer::optimize(plan, {request.settings, now.count()});
+}
+
+class Session final : public connect::Backend {
+ public:
+  explicit Session(std::shared_ptr<workers::WorkerPool> workers) : compiler_(std::move(workers)) {}
+
+  PlanPtr analyze(const ast::RelationPtr& relation, const Request& request) override {
+    SessionCatalog catalog(*this, request);
+    PlanPtr plan = analyzer::analyze(relation, catalog, request.settings);
+    registry_.add_frame(plan);
+    return plan;
+  }
+
+  std::vector<Field> schema(const PlanPtr& plan) override { return plan::fields_of(plan->output); }
+
+  void execute(const PlanPtr& plan, const Request& request, const std::function<void(const Batch&)>& sink) override {
+    std::vector<DataType> types;
+    for (const plan::ColumnPtr& column : plan->output) types.push_back(column->field.type);
+    const PlanPtr best = optimized(plan, request);
+    Execution execution(*this, request);
+    execution.query.read(execution.lowering.statement(*best), types, sink);
+  }
+
+  void run(const ast::Command& command, const Request& request) override {
+    std::visit(Overloaded{
+                   [&](const ast::WriteFiles& write) {
+                     const PlanPtr best = optimized(analyze(write.input, request), request);
+                     Execution execution(*this, request);
+                     write_files(execution.lowering, *best, write);
+                   },
+                   [&](const ast::CreateView& view) {
+                     registry_.add_view(view.name, analyze(view.input, request), view.replace, request.settings);
+                   },
+                   [&](const ast::DropView& view) { registry_.drop_view(view.name, view.if_exists, request.settings); },
+                   [&](const ast::RegisterFunction& registered) { registry_.add_function(registered.function); },
+               },
+               command);
+  }
+
+  bool has_view(const std::string& name, const Request& request) override {
+    return registry_.view(name, request.settings) != nullptr;
+  }
+
+  std::string explain(const PlanPtr& plan, const Request& request) override {
+    return "== Physical Plan ==\n" + plan::describe(optimized(plan, request), [&](const plan::Expr& call) {
+             return compiler_.compile(call, request.settings, request.cancellation).index() == 0 ? "native" : "python";
+           });
+  }
+
+  std::vector<plan::UdfReport> report(const PlanPtr& plan, const Request& request) override {
+    return report_udfs(*optimized(plan, request), compiler_, request.settings, request.cancellation);
+  }
+
+ private:
+  // The query's callbacks use the runner, which so must end last.
+  struct Execution {
+    Execution(Session& session, const Request& request)
+        : udfs(session.compiler_, request.settings, request.cancellation),
+          query(session.database(), request.cancellation),
+          lowering{query, request.settings, udfs, session.footers_} {}
+
+    UdfRunner udfs;
+    Query query;
+    Lowering lowering;
+  };
+
+  class SessionCatalog final : public analyzer::Catalog {
+   public:
+    SessionCatalog(Session& session, const Request& request) : session_(session), request_(request) {}
+
+    PlanPtr view(const std::string& name) override { return session_.registry_.view(name, request_.settings); }
+    plan::PythonFunctionPtr function(const std::string& name) override { return session_.registry_.function(name); }
+    PlanPtr frame(int64_t plan_id) override { return session_.registry_.frame(plan_id); }
+
+    std::shared_ptr<const plan::FileSet> open_files(const ast::ReadFiles& read) override {
+      Execution execution(session_, request_);
+      return engine::open_files(execution.lowering, read);
+    }
+
+    Table collect(const PlanPtr& plan) override {
+      Table table(plan::fields_of(plan->output));
+      session_.execute(plan, request_, [&](const Batch& batch) { table.append(batch); });
+      return table;
+    }
+
+   private:
+    Session& session_;
+    const Request& request_;
+  };
+
+  Database& database() {
+    const std::scoped_lock lock(opening_);
+    if (!database_) database_.emplace();
+    return *database_;
+  }
+
+  Registry registry_;
+  UdfCompiler compiler_;
+  ParquetFooters footers_;
+  std::mutex opening_;
+  std::optional<Database> database_;
+};
+
+}  // namespace
+
+std::unique_ptr<connect::Backend> open_session(std::shared_ptr<workers::WorkerPool> workers) {
+  return std::make_unique<Session>(std::move(workers));
+}
+
+}  // namespace firesteel::engine

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "engine/duck/callbacks.h"
+#include "engine/udf/udf_runner.h"
+
+namespace firesteel::engine {
+
+// A compiled UDF as a function for DuckDB. The rows that leave its kernel go to a worker, a vector's at a time.
+ScalarCall kernel_call(const std::shared_ptr<RunningUdf>& udf, const UdfRunner& runner);
+
+}  // namespace firesteel::engine

@@ -1,0 +1,85 @@
+#include "engine/udf/udf_runner.h"
+
+#include <algorithm>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "plan/node.h"
+
+namespace firesteel::engine {
+namespace {
+
+using namespace plan;
+
+bool same_storage(const DataType& a, const DataType& b) {
+  return storage_of(a) == storage_of(b) &&
+         std::ranges::equal(a.fields(), b.fields(),
+                            [](const Field& x, const Field& y) { return same_storage(x.type, y.type); });
+}
+
+void find_udf_calls(const Node& node, Exprs& calls);
+
+void find_udf_calls(const ExprPtr& expr, Exprs& calls) {
+  if (!expr->has(HasUdf | HasSubquery)) return;
+  for (const ExprPtr& child : expr->children) find_udf_calls(child, calls);
+  if (const auto* subquery = expr->as<Subquery>()) find_udf_calls(*subquery->query, calls);
+  if (expr->as<UdfCall>() != nullptr) calls.push_back(expr);
+}
+
+void find_udf_calls(const Node& node, Exprs& calls) {
+  for (const PlanPtr& input : node.inputs) find_udf_calls(*input, calls);
+  for (const ExprPtr& expr : node.exprs) find_udf_calls(expr, calls);
+}
+
+}  // namespace
+
+UdfReport RunningUdf::report() const {
+  if (!is_compiled()) return {.reason = std::get<compiler::NotCompiled>(verdict).reason};
+  return {.native = !left_kernel,
+          .reason = left_kernel ? "most of its rows left the kernel" : "",
+          .fallback_rows = exit_rows};
+}
+
+UdfRunner::~UdfRunner() {
+  // A DataFrame that the query uses twice runs its UDFs twice.
+  std::unordered_map<UdfSite*, UdfReport> reports;
+  for (const auto& [call, udf] : udfs_) {
+    if (!udf) continue;
+    for (const auto& site : call->as<UdfCall>()->chain) {
+      const auto [entry, is_new] = reports.try_emplace(site.get(), udf->report());
+      if (!is_new) entry->second.fallback_rows += udf->exit_rows;
+    }
+  }
+  for (auto& [site, report] : reports) site->record_run(std::move(report));
+}
+
+std::shared_ptr<RunningUdf> UdfRunner::prepare(const ExprPtr& call) {
+  std::shared_ptr<RunningUdf>& udf = udfs_[call.get()];
+  if (!udf) udf = std::make_shared<RunningUdf>(call, compiler_.compile(*call, settings_, cancellation_));
+  return udf;
+}
+
+ColumnView result_view(const Table& results, size_t column, const DataType& declared) {
+  const DataType& sent = results.fields().at(column).type;
+  if (same_storage(sent, declared)) return results.views()[column];
+  throw internal_error("A worker sent " + sent.simple_string() + " for " + declared.simple_string() + ".");
+}
+
+std::vector<UdfReport> report_udfs(const Node& plan, UdfCompiler& compiler, const Settings& settings,
+                                   const Cancellation& cancellation) {
+  Exprs calls;
+  find_udf_calls(plan, calls);
+  std::vector<UdfReport> reports;
+  std::unordered_set<const UdfSite*> seen;
+  for (const ExprPtr& call : calls) {
+    for (const auto& site : call->as<UdfCall>()->chain) {
+      if (!seen.insert(site.get()).second) continue;
+      const std::optional<UdfReport> last = site->last_run();
+      reports.push_back(last ? *last : RunningUdf(call, compiler.compile(*call, settings, cancellation)).report());
+      reports.back().name = site->function()->name;
+    }
+  }
+  return reports;
+}
+
+}  // namespace firesteel::engine
