@@ -36,9 +36,12 @@ Operand cast_like(const Analysis& analysis, const Operand& value, const Column& 
 }  // namespace
 
 PlanPtr resolve(Analysis& analysis, const ast::FillNa& fill, const PlanPtr& input) {
-  const std::vector<Operand> values = Scope(analysis, input).resolve_all(fill.values);
+  std::vector<Operand> values = Scope(analysis, input).resolve_all(fill.values);
   const std::vector<size_t> positions = positions_of(analysis, fill.columns, input->output);
   const bool by_column = values.size() > 1;
+  // Classic PySpark sends a lone number as a double.
+  if (!by_column && values.at(0).expr->type.is_integral())
+    values[0].expr = functions::implicit_cast(values[0].expr, TypeId::Double, analysis.context);
   std::vector<SelectItem> items = keep_all(input->output);
   for (size_t i = 0; i < positions.size(); ++i) {
     const ColumnPtr& column = input->output[positions[i]];

@@ -13,13 +13,6 @@ namespace {
 
 using namespace plan;
 
-void require_generator_on_top(const SelectItem& item) {
-  const Expr& expr = *item.value.expr;
-  if (expr.as<Generator>() != nullptr && !any_has(expr.children, HasGenerator)) return;
-  throw analysis_error("UNSUPPORTED_GENERATOR.NESTED_IN_EXPRESSIONS",
-                       fmt::format("The generator is not supported: nested in expressions \"{}\".", item.value.text));
-}
-
 // Turns each generator into an operator, and its item into that operator's columns.
 std::vector<SelectItem> extract_generators(PlanPtr& plan, std::vector<SelectItem> items) {
   std::vector<SelectItem> result;
@@ -29,7 +22,7 @@ std::vector<SelectItem> extract_generators(PlanPtr& plan, std::vector<SelectItem
       result.push_back(std::move(item));
       continue;
     }
-    require_generator_on_top(item);
+    if (item.value.expr->as<Generator>() == nullptr) throw nested_generator(item.value.text);
     Exprs generator = {item.value.expr};
     plan = extract_windows(plan, generator);
     plan = generate(plan, generator[0], item.is_alias ? item.names : std::vector<std::string>(), "");
@@ -87,6 +80,11 @@ PlanPtr project(const PlanPtr& input, std::vector<SelectItem> items) {
   Node node{.kind = Project{}, .inputs = {extract_windows(plan, values)}};
   for (size_t i = 0; i < items.size(); ++i) add_item(node, items[i], values[i]);
   return make_node(std::move(node));
+}
+
+Error nested_generator(std::string_view text) {
+  return analysis_error("UNSUPPORTED_GENERATOR.NESTED_IN_EXPRESSIONS",
+                        fmt::format("The generator is not supported: nested in expressions \"{}\".", text));
 }
 
 PlanPtr generate(const PlanPtr& input, const ExprPtr& generator, const std::vector<std::string>& names,

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "common/error.h"
 #include "functions/functions.h"
 #include "plan/node.h"
 
@@ -26,6 +27,7 @@ SelectItem converted(const plan::ColumnPtr& column, const DataType& type, const 
 
 // The items may hold generators and windows, but no aggregates outside those.
 plan::PlanPtr project(const plan::PlanPtr& input, std::vector<SelectItem> items);
+Error nested_generator(std::string_view text);
 // Adds the generator's columns to those of `input`.
 plan::PlanPtr generate(const plan::PlanPtr& input, const plan::ExprPtr& generator,
                        const std::vector<std::string>& names, const std::string& qualifier);

@@ -142,6 +142,9 @@ std::vector<functions::Argument> Scope::arguments(const ast::Exprs& children) {
       for (Operand& operand : resolve_all({child})) result.push_back({std::move(operand)});
     }
   }
+  for (const functions::Argument& argument : result) {
+    if (argument.expr && argument.expr->has(HasGenerator)) throw nested_generator(argument.text);
+  }
   return result;
 }
 

@@ -30,6 +30,10 @@ std::string fill_template(std::string_view sql, const Texts& arguments, const Da
   return text.append(sql);
 }
 
+bool is_in_subquery(const Expr& expr) {
+  return expr.as<Subquery>() != nullptr && expr.as<Subquery>()->kind == SubqueryKind::In;
+}
+
 void add_needs(const Expr& expr, Needs& needs) {
   if (!expr.has(HasRowProperty)) return;
   for (const ExprPtr& child : expr.children) add_needs(*child, needs);
@@ -65,7 +69,13 @@ std::string ExpressionSql::add_input(const std::string& from, const Columns& col
   return from + " " + inputs_.back().first;
 }
 
+// Spark computes IN and NOT IN with a subquery by a join, which finds a row or does not, and so never gives null.
 std::string ExpressionSql::write(const Expr& expr) {
+  const bool is_not = expr.as<Call>() != nullptr && expr.as<Call>()->routine->name == "not";
+  return is_in_subquery(is_not ? *expr.children[0] : expr) ? "(" + condition(expr) + " IS TRUE)" : condition(expr);
+}
+
+std::string ExpressionSql::condition(const Expr& expr) {
   return std::visit(
       Overloaded{
           [&](const Literal& literal) { return constant(expr.type, literal.value); },
@@ -116,7 +126,8 @@ std::string ExpressionSql::column(ColumnId id) const {
 
 std::string ExpressionSql::call(const Expr& expr, const Routine& routine) {
   Texts arguments;
-  for (const ExprPtr& child : expr.children) arguments.push_back(write(*child));
+  for (const ExprPtr& child : expr.children)
+    arguments.push_back(routine.name == "not" && is_in_subquery(*child) ? condition(*child) : write(*child));
   if (!routine.native) return "(" + fill_template(routine.sql, arguments, expr.type) + ")";
 
   const auto [first, last] = lowering_.native_calls.equal_range(expr.hash);

@@ -15,6 +15,8 @@ class ExpressionSql {
   void set_placement(const Placement& placement) { placement_ = placement; }
 
   std::string write(const plan::Expr& expr);
+  // For where null counts as false.
+  std::string condition(const plan::Expr& expr);
   std::string constant(const DataType& type, const Value& value);
   // A call of our own code, which DuckDB's threads share.
   std::string native(plan::VectorFunction function, std::vector<DataType> types, const Texts& arguments,

@@ -61,7 +61,7 @@ Fragment lower(Lowering& lowering, const Node& node, const Filter& /*filter*/, c
       input.from =
           input.sql.add_input(SelectList().pass(input.columns).pass(input.placement).from(rest), input.columns);
     }
-    together.push_back(input.sql.write(*condition));
+    together.push_back(input.sql.condition(*condition));
   }
   input.placement.index.reset();
   return {SelectList().pass(node.output).pass(input.placement).from(input.from + " WHERE " + joined(together, " AND ")),

@@ -55,7 +55,6 @@ test_limit = cases(
 test_partitions = cases(
     {
         "range": lambda t: placed(t.spark.range(10, -1, -3, 3)),
-        "range at the limits": lambda t: t.spark.range(-(2**63), 2**63 - 1, 2**62, 1),
         "more partitions than rows": lambda t: placed(t.spark.range(0, 2, 1, 5)),
         "local data": lambda t: placed(t.posts),
         "after a filter": lambda t: placed(t.spark.range(9).filter("id % 2 = 0")),

@@ -57,7 +57,9 @@ QUERIES = {
     "as a key": lambda t: numbers(t).groupBy(odd("id")).count(),
     "over aggregates": lambda t: t.crew.groupBy("post").agg(share(F.count("*"))),
     "in a sort": lambda t: t.crew.orderBy(share("id"), "id").limit(3),
-    "in a window": lambda t: t.crew.select("id", share(F.rank().over(Window.partitionBy(odd("id")).orderBy("id")))),
+    "in a window": lambda t: t.crew.select(
+        "id", share(F.rank().over(Window.partitionBy(odd("id")).orderBy("id"))).alias("n")
+    ),
     "in a join's keys": lambda t: t.crew.join(t.posts, share("id") == share("level"), "left"),
     "over both sides": lambda t: t.crew.join(t.posts, odd(F.col("id") + F.col("level"))).count(),
     "over both sides of an outer join": lambda t: t.crew.join(t.posts, odd(F.col("id") + F.col("level")), "left"),
