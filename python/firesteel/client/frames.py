@@ -9,7 +9,7 @@ from pyspark.sql import Column, Row
 from pyspark.sql.connect import functions
 from pyspark.sql.connect.dataframe import DataFrame
 from pyspark.sql.connect.group import GroupedData
-from pyspark.sql.connect.plan import LogicalPlan
+from pyspark.sql.connect.plan import LogicalPlan, NAFill
 from pyspark.sql.connect.readwriter import DataFrameWriter
 from pyspark.sql.conversion import ArrowTableToRowsConversion
 from pyspark.sql.pandas.conversion import PandasConversionMixin
@@ -29,6 +29,7 @@ _NOT_BUILT = {
 _stock_init = DataFrame.__init__
 _stock_getitem = DataFrame.__getitem__
 _stock_persist = DataFrame.persist
+_stock_fillna = DataFrame.fillna
 _stock_to = DataFrame.to
 _stock_agg = GroupedData.agg
 
@@ -70,6 +71,14 @@ class _DataFrame(DataFrame):
         result: Any = _stock_to(self, schema)
         result._cached_schema = None
         return result
+
+    def fillna(self, value: Any, subset: Any = None) -> Any:
+        if isinstance(value, dict) and len(value) == 1:
+            [(name, filler)] = value.items()
+            if isinstance(name, str) and isinstance(filler, bool | int | float | str):
+                # Sent once, it would be taken for a bare value, which fills only columns of its own kind.
+                return DataFrame(NAFill(self._plan, [name, name], [filler, filler]), self._session)
+        return _stock_fillna(self, value, subset)
 
     def agg(self, *exprs: Any) -> Any:
         return self.groupBy().agg(*exprs)

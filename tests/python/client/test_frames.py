@@ -54,6 +54,7 @@ QUERIES = {
         numbers(spark).corr("i", "d"),
         numbers(spark).limit(1).cov("i", "d"),
     ],
+    "fill_one_column": lambda spark: numbers(spark).na.fill({"d": "7"}),
     "corr_of_text": lambda spark: numbers(spark).corr("i", "s"),
     "sample_by": lambda spark: spark.range(40).withColumn("k", F.col("id") % 3).sampleBy("k", {0: 0.3, 1: 1.0}, 7),
     "regex": lambda spark: (df := numbers(spark)).select(df.colRegex("`[id]`"), df.colRegex("s")),
