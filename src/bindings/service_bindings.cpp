@@ -58,6 +58,8 @@ using Responses = ProcessBound<connect::Operation>;
 // A copy of sys.path, for the engine's threads to read without the GIL.
 class SearchPath {
  public:
+  SearchPath() { refresh(); }
+
   void refresh() {
     std::vector<std::string> folders;
     for (const nb::handle entry : nb::handle(PySys_GetObject("path"))) {
