@@ -75,7 +75,7 @@ Str decode(Context& context, Bytes bytes, Prepared<Encoding> encoding, Prepared<
   return {out.view()};
 }
 
-Bytes same_bytes(Bytes bytes) { return bytes; }
+Bytes unchanged_bytes(Bytes bytes) { return bytes; }
 
 Bytes bytes_of_ints(Context& context, Sequence sequence) {
   TextBuilder out(context.arena(), items_of(sequence).size());
@@ -166,7 +166,7 @@ void declare_codecs(Table& table) {
     entry->samples("encoding", "['utf-8', 'UTF8', 'ascii', 'latin_1']")
         .samples("errors", "['strict', 'ignore', 'replace']");
   }
-  table.function<same_bytes>("bytes(source=b'')");
+  table.function<unchanged_bytes>("bytes(source=b'')");
   table.function<bytes_of_ints>("bytes(source)").samples("source", "[[], [0, 97, 255], (1, 256)]");
   table.method<int_to_bytes>("int.to_bytes(length=1, byteorder='big', *, signed=False)")
       .samples("length", "[1, 2, 4, 8, 9]")
