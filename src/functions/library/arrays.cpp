@@ -27,11 +27,6 @@ Error invalid_parameter(std::string_view parameter, std::string_view problem) {
           fmt::format("The value of parameter(s) `{}` in `slice` is invalid: {}.", parameter, problem)};
 }
 
-Error zero_index() {
-  return {ErrorKind::Runtime, "INVALID_INDEX_OF_ZERO",
-          "The index 0 is invalid. An index shall be either < 0 or > 0 (the first element has index 1)."};
-}
-
 // An array whose elements `pick` takes from the arguments.
 ExprPtr rearrange(Call& call, Exprs arguments, const DataType& type, std::function<Refs(const Row&)> pick,
                   int properties = 0) {
@@ -450,6 +445,11 @@ constexpr Function functions[] = {
 }  // namespace
 
 const Family array_family{"Arrays", functions};
+
+Error zero_index() {
+  return {ErrorKind::Runtime, "INVALID_INDEX_OF_ZERO",
+          "The index 0 is invalid. An index shall be either < 0 or > 0 (the first element has index 1)."};
+}
 
 ExprPtr concat_arrays(Call& call) {
   const Exprs arrays = call.unify(call.arguments());

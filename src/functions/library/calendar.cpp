@@ -11,6 +11,10 @@ using runtime::floor_mod;
 using runtime::micros_per_day;
 using runtime::micros_per_second;
 
+ExprPtr timestamp_argument(const Call& call, size_t index) {
+  return call.type(index).is(TypeId::TimestampNtz) ? call[index] : call.as(index, TypeId::Timestamp);
+}
+
 runtime::TimeZone zone_for(const Call& call, const DataType& type) {
   return type.is(TypeId::TimestampNtz) ? runtime::TimeZone() : call.zone();
 }

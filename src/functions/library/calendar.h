@@ -7,6 +7,8 @@
 
 namespace firesteel::functions {
 
+// A timestamp of either kind.
+ExprPtr timestamp_argument(const Call& call, size_t index);
 // The zone in which values of `type` meet the calendar: none for a timestamp without one.
 runtime::TimeZone zone_for(const Call& call, const DataType& type);
 // Keeps the day, unless the new month is shorter.

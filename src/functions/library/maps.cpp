@@ -144,20 +144,6 @@ ExprPtr map_item(Call& call) {
   return map_lookup(call);
 }
 
-ExprPtr str_to_map(Call& call) {
-  call.set_default(1, text_literal(","));
-  call.set_default(2, text_literal(":"));
-  const ExprPtr pairs = call.invoke("split", {call.as(0, TypeId::String), call[1]});
-  const plan::ColumnId pair = plan::new_column_id();
-  const ExprPtr halves =
-      call.invoke("split", {plan::column_ref(pair, TypeId::String, false), call[2], integer_literal(2)});
-  const ExprPtr entry = call.invoke(
-      "struct", {call.invoke("get", {halves, integer_literal(0)}), call.invoke("get", {halves, integer_literal(1)})});
-  const ExprPtr lambda = plan::make_expr(plan::Lambda{{pair}}, {entry}, entry->type, false);
-  return call.invoke("map_from_entries",
-                     {call.sql("list_transform($0, $1)", {pairs, lambda}, DataType::array(entry->type, false))});
-}
-
 constexpr Function functions[] = {
     {"map", 0, any_number, make_map},
     {"map_from_arrays", 2, 2, map_from_arrays},
@@ -168,7 +154,6 @@ constexpr Function functions[] = {
     {"map_entries", 1, 1, map_entries},
     {"map_contains_key", 2, 2, map_contains_key},
     {"map item", 2, 2, map_item},
-    {"str_to_map", 1, 3, str_to_map},
 };
 
 }  // namespace
