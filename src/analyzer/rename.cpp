@@ -4,11 +4,29 @@
 
 #include <algorithm>
 
+#include "analyzer/by_name.h"
 #include "analyzer/scope.h"
 
 namespace firesteel::analyzer {
 
+namespace {
+
 using namespace plan;
+
+// Spark's rule for putting a value into a column of another type.
+bool can_store(const DataType& from, const DataType& to) {
+  const auto is_time = [](const DataType& type) {
+    return type.id() >= TypeId::Date && type.id() <= TypeId::TimestampNtz;
+  };
+  if (from.is_nested() || to.is_nested()) {
+    return from.is(TypeId::Null) || (from.id() == to.id() && std::ranges::equal(from.fields(), to.fields(), can_store,
+                                                                                &Field::type, &Field::type));
+  }
+  return from.id() == to.id() || from.is(TypeId::Null) || to.is(TypeId::String) ||
+         (from.is_numeric() && to.is_numeric()) || (is_time(from) && is_time(to));
+}
+
+}  // namespace
 
 PlanPtr resolve(Analysis& analysis, const ast::Rename& rename, const PlanPtr& input) {
   std::vector<SelectItem> items = keep_all(input->output);
@@ -49,8 +67,27 @@ PlanPtr resolve(Analysis& analysis, const ast::Drop& drop, const PlanPtr& input)
   return select_columns(input, std::move(output));
 }
 
-PlanPtr resolve(Analysis& /*analysis*/, const ast::ToSchema& /*to*/, const PlanPtr& /*input*/) {
-  throw unsupported("DataFrame.to");
+PlanPtr resolve(Analysis& analysis, const ast::ToSchema& to, const PlanPtr& input) {
+  std::vector<SelectItem> items;
+  for (const Field& field : to.schema.fields()) {
+    const std::optional<NamedColumn> found = analysis.names.find({field.name}, input->output);
+    if (!found && !field.nullable) throw unresolved_column({field.name}, input->output);
+    Operand value = found ? operand_of(found->column) : analysis.literal(field.type, {});
+    if (value.expr->nullable && !field.nullable) {
+      throw analysis_error(
+          "NULLABLE_COLUMN_OR_FIELD",
+          fmt::format("Column or field {} is nullable while it's required to be non-nullable.", quoted({field.name})));
+    }
+    value = match_fields(analysis, value, field.type, {.fills = true, .keeps_extra = false});
+    if (!can_store(value.expr->type, field.type)) {
+      throw analysis_error("INVALID_COLUMN_OR_FIELD_DATA_TYPE",
+                           fmt::format(R"(Column or field {} is of type "{}" while it's required to be "{}".)",
+                                       quoted({field.name}), value.expr->type.sql(), field.type.sql()));
+    }
+    items.push_back(aliased(functions::explicit_cast(value, field.type, CastMode::Ansi, analysis.context), field.name));
+    if (!field.metadata.empty()) items.back().metadata = field.metadata;
+  }
+  return project(input, std::move(items));
 }
 
 PlanPtr resolve(Analysis& /*analysis*/, const ast::TableAlias& alias, const PlanPtr& input) {

@@ -4,6 +4,7 @@
 
 #include "analyzer/aggregate.h"
 #include "analyzer/analysis.h"
+#include "analyzer/by_name.h"
 #include "analyzer/projection.h"
 
 namespace firesteel::analyzer {
@@ -15,14 +16,6 @@ std::string_view operator_name(SetOperator op) {
   return op == SetOperator::Union ? "UNION" : op == SetOperator::Intersect ? "INTERSECT" : "EXCEPT";
 }
 
-// Whether matching by position matches nested fields by name as well.
-bool same_nested_names(const Names& names, const DataType& a, const DataType& b) {
-  if (a.id() != b.id()) return true;
-  return std::ranges::equal(a.fields(), b.fields(), [&](const Field& x, const Field& y) {
-    return names.match(x.name, y.name) && same_nested_names(names, x.type, y.type);
-  });
-}
-
 // The columns of `plan` in the order of `wanted`, null where it lacks one, followed by the rest of its own.
 PlanPtr align_by_name(const Analysis& analysis, const PlanPtr& plan, const Columns& wanted, bool allow_missing) {
   analysis.names.require_distinct(names_of(fields_of(plan->output)));
@@ -30,10 +23,9 @@ PlanPtr align_by_name(const Analysis& analysis, const PlanPtr& plan, const Colum
   for (const ColumnPtr& column : wanted) {
     const Field& field = column->field;
     if (const std::optional<NamedColumn> found = analysis.names.find({field.name}, plan->output)) {
-      if (!same_nested_names(analysis.names, field.type, found->column->field.type)) {
-        throw unsupported(fmt::format("unionByName of structs whose fields differ ({})", quoted({field.name})));
-      }
-      items.push_back(keep(found->column));
+      const Operand matched = match_fields(analysis, operand_of(found->column), field.type, {allow_missing, true});
+      items.push_back(matched.expr == found->column->ref ? keep(found->column)
+                                                         : aliased(matched, found->column->field.name));
     } else if (allow_missing) {
       items.push_back(aliased(analysis.literal(field.type, {}), field.name));
     } else {

@@ -96,7 +96,13 @@ class Pusher {
   PlanPtr through_join(Node join, Exprs above) const {
     const JoinType type = join.as<Join>()->type;
     const bool is_inner = type == JoinType::Inner || type == JoinType::Cross;
-    if (is_inner) append(join.exprs, std::exchange(above, {}));
+    // A subquery is a join of its own, which DuckDB places better.
+    const auto has_subquery = [](const ExprPtr& condition) { return condition->has(HasSubquery); };
+    Exprs filters = take_if(above, has_subquery);
+    if (is_inner) {
+      append(filters, take_if(join.exprs, has_subquery));
+      append(join.exprs, std::exchange(above, {}));
+    }
     for (size_t side = 0; side < 2; ++side) {
       const ColumnSet columns = ids_of(join.inputs[side]->output);
       const bool keeps_unmatched = may_be_unmatched(type, 1 - side) || (type == JoinType::Anti && side == 0);
@@ -110,6 +116,7 @@ class Pusher {
       join.inputs[side] = push(join.inputs[side], std::move(own));
     }
     if (is_inner) above = take_filters(join);
+    append(above, filters);
     const Columns output = join.output;
     if (is_inner && !above.empty()) {
       join.output = join.inputs[0]->output;
@@ -129,9 +136,8 @@ class Pusher {
                return uses_only(operand, left) || uses_only(operand, right);
              });
     };
-    return take_if(join.exprs, [&](const ExprPtr& condition) {
-      return condition->has(HasSubquery) || (condition->has(HasUdf | CanFail) && !is_key(*condition));
-    });
+    return take_if(join.exprs,
+                   [&](const ExprPtr& condition) { return condition->has(HasUdf | CanFail) && !is_key(*condition); });
   }
 
   // Spark infers these, and they keep a null key from a UDF below the join.

@@ -125,6 +125,12 @@ std::string ExpressionSql::column(ColumnId id) const {
 }
 
 std::string ExpressionSql::call(const Expr& expr, const Routine& routine) {
+  // DuckDB makes a join of a correlated <>, but not of NOT =.
+  const Call* negated = routine.name == "not" ? expr.children[0]->as<Call>() : nullptr;
+  if (negated != nullptr && negated->routine->sql == "$0 = $1") {
+    const Exprs& sides = expr.children[0]->children;
+    return fmt::format("({} <> {})", write(*sides[0]), write(*sides[1]));
+  }
   Texts arguments;
   for (const ExprPtr& child : expr.children)
     arguments.push_back(routine.name == "not" && is_in_subquery(*child) ? condition(*child) : write(*child));

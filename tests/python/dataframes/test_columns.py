@@ -1,6 +1,7 @@
 """How names find columns, and what the columns of a result are called."""
 
 from pyspark.sql import functions as F
+from pyspark.sql.types import StructType
 
 from support.frames import cases
 
@@ -50,6 +51,8 @@ test_change_columns = cases(
         "rename": lambda t: t.crew.withColumnRenamed("ID", "n").withColumnRenamed("absent", "x"),
         "rename in turn": lambda t: t.crew.withColumnsRenamed({"id": "a", "a": "b"}),
         "drop": lambda t: t.crew.drop("ID", "absent", F.col("pay"), F.col("nope"), t.crew.chief),
+        "to a schema": lambda t: t.nested.to(StructType.fromDDL("S struct<t:string,u:date,n:long>, z int, i string")),
+        "to a type that does not fit": lambda t: t.crew.to(StructType.fromDDL("name int")),
         "too few names": lambda t: t.crew.toDF("a"),
     }
 )

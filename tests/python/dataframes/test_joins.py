@@ -3,6 +3,7 @@ from pyspark.sql import functions as F
 from support.frames import cases
 
 KINDS = ["inner", "left", "right", "full", "semi", "anti"]
+SWAPPED = "named_struct('t', 'y', 'n', 2)"
 
 
 def with_own_aggregate(t):
@@ -94,6 +95,10 @@ test_set_operations = cases(
         "by name": lambda t: t.posts.unionByName(t.posts.select("LEVEL", "post")),
         "by name with gaps": lambda t: t.posts.unionByName(t.crew.select("id", "post"), True),
         "by name, missing": lambda t: t.posts.unionByName(t.crew.select("id", "post")),
+        "by name, nested": lambda t: t.nested.select("s").unionByName(t.spark.sql(f"SELECT {SWAPPED} AS s")),
+        "by name, nested gaps": lambda t: t.all_types.select("xs").unionByName(
+            t.spark.sql(f"SELECT array({SWAPPED}) AS xs"), True
+        ),
         "widths differ": lambda t: t.posts.union(t.crew),
         "types differ": lambda t: t.nested.select("i").union(t.nested.select("xs")),
         "distinct": "SELECT post FROM crew UNION SELECT post FROM posts",
