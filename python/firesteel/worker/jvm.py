@@ -5,7 +5,6 @@ import decimal
 import itertools
 from collections.abc import Callable, Sequence
 from decimal import Decimal
-from types import NoneType
 from typing import Any
 
 import pyarrow as pa
@@ -15,34 +14,24 @@ from pyspark.sql.types import DataType
 
 from firesteel.worker import java
 from firesteel.worker.errors import JvmError
+from firesteel.worker.fitting import INTEGER_BITS, PLAIN_CLASSES, fit_exactly
 from firesteel.worker.java_text import to_string
 
 Convert = Callable[[Any], Any]
 OnLoss = Callable[[object, str], None]
 
 _LONG_RANGE = range(-(2**63), 2**63)
-_INTEGER_BITS: dict[type, int] = {
-    types.ByteType: 8,
-    types.ShortType: 16,
-    types.IntegerType: 32,
-    types.LongType: 64,
+_INTEGER_BITS = INTEGER_BITS | {
     types.DateType: 32,
     types.TimestampType: 64,
     types.TimestampNTZType: 64,
     types.DayTimeIntervalType: 64,
 }
-_TAKEN_AS_THEY_ARE: dict[type, type] = {
-    types.BooleanType: bool,
-    types.FloatType: float,
-    types.DoubleType: float,
-    types.BinaryType: bytes,
-}
 
 
 def to_arrow(values: Sequence[Any], data_type: DataType) -> pa.Array:
     """`values` are as `data_type.toInternal` gives them. Raises JvmError."""
-    writer = Writer(data_type, lambda value, outcome: None)
-    return writer.to_arrow(writer.convert(values))
+    return Writer(data_type, lambda value, outcome: None).to_arrow(values)
 
 
 class Writer:
@@ -54,12 +43,10 @@ class Writer:
         self._arrow_type = to_arrow_type(_deduplicate_field_names(data_type), timezone="UTC")
         self._convert = self._converter(data_type)
 
-    def convert(self, values: Sequence[Any]) -> Sequence[Any]:
-        """The result shares nothing that can change with `values`."""
-        return values if _need_no_conversion(values, self._type) else list(map(self._convert, values))
-
-    def to_arrow(self, converted: Sequence[Any]) -> pa.Array:
-        return pa.array(converted, type=self._arrow_type)
+    def to_arrow(self, values: Sequence[Any]) -> pa.Array:
+        if not fit_exactly(values, self._type):
+            values = list(map(self._convert, values))
+        return pa.array(values, type=self._arrow_type)
 
     def _converter(self, data_type: DataType, nullable: bool = True) -> Convert:
         accept = self._acceptor(data_type)
@@ -72,7 +59,8 @@ class Writer:
             converted = accept(value)
             if converted is not None:
                 return converted
-            on_loss(value, "becomes null")
+            is_too_large = type(value) is int and type(data_type) in _INTEGER_BITS
+            on_loss(value, "is too large and becomes null" if is_too_large else "becomes null")
             return convert(None)
 
         return convert
@@ -94,7 +82,7 @@ class Writer:
                 return self._map_acceptor(data_type)
             case types.StructType():
                 return self._struct_acceptor(data_type)
-        wanted = _TAKEN_AS_THEY_ARE.get(type(data_type))
+        wanted = PLAIN_CLASSES.get(type(data_type))
         return lambda value: value if type(value) is wanted else java.ignored(value)
 
     def _accept_string(self, value: Any) -> str:
@@ -116,16 +104,11 @@ class Writer:
         return accept
 
     def _array_acceptor(self, array_type: types.ArrayType) -> Convert:
-        element_type, contains_null = array_type.elementType, array_type.containsNull
-        convert = self._converter(element_type, contains_null)
+        convert = self._converter(array_type.elementType, array_type.containsNull)
 
         def accept(value: Any) -> Any:
             items = value if type(value) is list else java.array_items(value)
-            if items is None:
-                return java.ignored(value)
-            if contains_null and _need_no_conversion(items, element_type):
-                return list(items)
-            return list(map(convert, items))
+            return java.ignored(value) if items is None else list(map(convert, items))
 
         return accept
 
@@ -159,28 +142,12 @@ class Writer:
         return accept
 
 
-def _need_no_conversion(values: Sequence[Any], data_type: DataType) -> bool:
-    """Settles the usual case without a call for each value."""
-    classes = set(map(type, values))
-    if NoneType in classes:
-        classes.remove(NoneType)
-        values = [value for value in values if value is not None]
-    if len(classes) != 1:
-        return not classes
-    [only] = classes
-    if only is str:
-        return type(data_type) is types.StringType and not java.has_surrogate("".join(values))
-    if only is int and (bits := _INTEGER_BITS.get(type(data_type))):
-        return bool(-(1 << (bits - 1)) <= min(values) and max(values) < 1 << (bits - 1))
-    return only is _TAKEN_AS_THEY_ARE.get(type(data_type))
-
-
 def _in_place_of_null(data_type: DataType) -> Any:
     """Where the type promises that there is no null, Java reads a primitive's null as zero."""
     if type(data_type) in _INTEGER_BITS:
         return 0
     if isinstance(data_type, types.BooleanType | types.FloatType | types.DoubleType):
-        return _TAKEN_AS_THEY_ARE[type(data_type)]()
+        return PLAIN_CLASSES[type(data_type)]()
     raise JvmError(
         "Execution",
         "",

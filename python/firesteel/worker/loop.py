@@ -1,6 +1,8 @@
 """A worker's life. Until a UDF has to run, it loads only what taking a snapshot needs."""
 
 import contextlib
+import functools
+import gc
 import importlib
 import io
 import json
@@ -9,7 +11,7 @@ import pickle
 import sys
 import time
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import cast
 
 import pyspark
@@ -17,7 +19,7 @@ import pyspark
 from firesteel import snapshot
 from firesteel.worker.channel import Channel, Tag
 from firesteel.worker.errors import JvmError
-from firesteel.worker.task import read_task
+from firesteel.worker.task import Task, read_task
 
 _PLUMBING = tuple(os.path.dirname(path) + os.sep for path in (pyspark.__file__, __file__))
 
@@ -36,11 +38,23 @@ def main() -> None:
                 channel.send(Tag.RESULT, _take_snapshot(parts))
         else:
             # The driver does not listen yet, so a failure here must end the process rather than be reported.
-            from firesteel.worker import running
-
-            task = read_task(parts)
+            run_task, task = _load_runner(), read_task(parts)
             with _reporting_failure(channel):
-                running.run_task(task, channel)
+                run_task(task, channel)
+
+
+@functools.cache
+def _load_runner() -> Callable[[Task, Channel], None]:
+    """Hides these libraries from the garbage collector, which would walk them for every few batches of lists."""
+    gc.collect()
+    gc.disable()
+    import pandas  # noqa: F401  (PyArrow loads it to make any array)
+
+    from firesteel.worker.running import run_task
+
+    gc.freeze()
+    gc.enable()
+    return run_task
 
 
 @contextlib.contextmanager

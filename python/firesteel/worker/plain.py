@@ -7,18 +7,18 @@ import functools
 import pickle
 from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
-from types import NoneType
 from typing import Any
 
 import pyarrow as pa
 from pyspark.errors import PySparkRuntimeError
 from pyspark.sql.conversion import ArrowTableToRowsConversion, LocalDataToArrowConversion
 from pyspark.sql.pandas.types import to_arrow_type
-from pyspark.sql.types import DataType, IntegralType, StringType
+from pyspark.sql.types import DataType, IntegralType
 from pyspark.util import PythonEvalType, fail_on_stopiteration
 from pyspark.worker import chain, wrap_kwargs_support
 
 from firesteel.worker import jvm
+from firesteel.worker.fitting import fit_exactly
 from firesteel.worker.task import Invocation, Task
 
 Column = list[Any]
@@ -97,8 +97,9 @@ class _ArrowMode:
 
     def _to_arrow(self, index: int, results: Column) -> pa.Array:
         udf, arrow_type = self._udfs[index], self._arrow_types[index]
-        if not isinstance(udf.return_type, StringType) or not set(map(type, results)) <= {str, NoneType}:
-            results = _converted(results, self._writers[index])
+        if fit_exactly(results, udf.return_type):
+            return pa.array(results, type=arrow_type)
+        results = _converted(results, self._writers[index])
         try:
             array = pa.array(results, type=arrow_type)
         except pa.ArrowInvalid:
@@ -113,8 +114,6 @@ def _converted(values: Column, convert: Callable[[Any], Any] | None) -> Column:
 
 
 def _warn_of_fractions(udf: _Udf, results: Column) -> None:
-    if set(map(type, results)) <= {int, NoneType}:
-        return
     for value in results:
         if isinstance(value, float | Decimal) and value != int(value):
             udf.warn_of_loss(value, "loses its fraction")
@@ -133,20 +132,20 @@ class _PickleMode:
 
     def evaluate(self, batch: pa.RecordBatch) -> list[pa.Array]:
         columns = list(map(jvm.from_arrow, batch.columns, self._input_types))
-        outputs: list[Column] = [[] for _ in self._udfs]
-        for start in range(0, batch.num_rows, _PICKLED_TOGETHER):
+        outputs: list[list[pa.Array]] = [[] for _ in self._udfs]
+        for start in range(0, max(batch.num_rows, 1), _PICKLED_TOGETHER):
             end = min(start + _PICKLED_TOGETHER, batch.num_rows)
             results = self._apply([column[start:end] for column in columns], end - start)
             for output, writer, values in zip(outputs, self._writers, results, strict=True):
-                output += writer.convert(values)
-        return [writer.to_arrow(output) for output, writer in zip(outputs, self._writers, strict=True)]
+                output.append(writer.to_arrow(values))
+        return [pa.concat_arrays(output) for output in outputs]
 
-    def _apply(self, columns: list[Column], rows: int) -> Sequence[Sequence[Any]]:
+    def _apply(self, columns: list[Column], rows: int) -> list[Column]:
         if len(self._udfs) == 1:
             return [self._udfs[0].apply(columns, rows)]
         # All UDFs see a row before any sees the next.
-        by_row = [
-            [function(*[columns[index][row] for index in arguments]) for function, arguments in self._calls]
-            for row in range(rows)
-        ]
-        return list(zip(*by_row, strict=True))
+        results: list[Column] = [[] for _ in self._calls]
+        for row in range(rows):
+            for output, (function, arguments) in zip(results, self._calls, strict=True):
+                output.append(function(*[columns[index][row] for index in arguments]))
+        return results

@@ -76,8 +76,10 @@ def evaluator(source):
 @modes
 @pytest.mark.parametrize(("declared", "source"), [(kind, text) for kind, texts in RESULTS.items() for text in texts])
 def test_result(spark, expect, arrow, declared, source):
-    udf = F.udf(evaluator(source), declared, useArrow=arrow)
-    interpret(expect, lambda: spark.range(0, 1, 1, 1).select(udf()))
+    result = F.udf(evaluator(source), declared, useArrow=arrow)()
+    # collect() would put a map in an order of its own.
+    column = F.map_entries(result) if declared.startswith("map") else result
+    interpret(expect, lambda: spark.range(0, 1, 1, 1).select(column))
 
 
 @modes
