@@ -232,6 +232,7 @@ class _Snapshot:
         if is_class and (fields := named_tuple_fields(value)) is not None:
             defaults = self.operands(getattr(value, "_field_defaults", {}).values())
             node = {"type": "class", "name": value.__name__, "fields": fields, "defaults": defaults}
+            node["is_model"] = value.__module__.startswith("firesteel.")
             return self.holder(node, lambda name: _method_of_record(value, name))
         intercepts = inspect.getattr_static(type(value), "__getattribute__") not in (
             object.__getattribute__,

@@ -14,7 +14,7 @@ namespace firesteel::codegen {
 // A UDF as machine code. Threads may share one.
 class Kernel;
 
-// Kernels are cached by their IR. A kernel keeps its program alive, and frees its code when the last user lets go.
+// Recent kernels are cached by their programs' fingerprints. A kernel keeps its program alive.
 std::shared_ptr<const Kernel> kernel_for(const std::shared_ptr<const compiler::Program>& program);
 
 // What a batch left for the caller to do.

@@ -39,4 +39,7 @@ struct NotCompiled {
 std::variant<std::shared_ptr<const Program>, NotCompiled> compile(std::string_view snapshot,
                                                                   const UdfSignature& signature);
 
+// The IR, as docs/compiler.md shows it.
+std::string to_text(const Program& program);
+
 }  // namespace firesteel::compiler

@@ -53,7 +53,7 @@ Value read_map(Context& context, const ColumnType& type, const ColumnView& entri
     const Value key = read_cell(context, *type.children[0], entries.children[0], entry);
     dict->set(context, key, read_cell(context, *type.children[1], entries.children[1], entry));
   }
-  return Value::object(type.contract == Contract::Pickle ? in_java_order(context, *dict) : dict);
+  return Value::object(type.contract == Contract::Pickle ? in_java_order(context, *dict, JavaOrder::Sent) : dict);
 }
 
 Value read_struct(Context& context, const ColumnType& type, const ColumnView& column, size_t cell) {

@@ -79,7 +79,7 @@ Value to_array(Context& context, const ColumnType& type, Value value) {
 Value to_map(Context& context, const ColumnType& type, Value value) {
   if (!value.is(Kind::Dict) || type.contract == Contract::Pandas) return context.exit();
   const Dict* dict = &value.as<Dict>();
-  if (is_pickle(type)) dict = dict->type == Dict::Class::Dict ? in_java_order(context, *dict) : context.exit();
+  if (is_pickle(type)) dict = in_java_order(context, *dict, JavaOrder::Received);
   if (context.failed()) return {};
   return tuple_of(context, 2 * dict->size(), [&](size_t i) -> Value {
     const Dict::Entry& entry = dict->entries()[i / 2];

@@ -41,6 +41,7 @@ void store_converted(const ColumnType& type, Value converted, ColumnWriter& colu
 // What Java's toString() makes of `value` in pickle mode. Exits where that is an object's address.
 void append_java_text(Context& context, Value value, runtime::TextBuilder& out);
 // Puts a dict's entries in the order of the java.util.HashMap that they pass through in pickle mode.
-Dict* in_java_order(Context& context, const Dict& dict);
+enum class JavaOrder : uint8_t { Sent, Received };
+const Dict* in_java_order(Context& context, const Dict& dict, JavaOrder order);
 
 }  // namespace firesteel::python

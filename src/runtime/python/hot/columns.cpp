@@ -18,6 +18,10 @@ Str read_text(Pointer cell) {
   return {text, (seen & runtime::high_bit_of_each_byte) == 0};
 }
 
+Bytes read_bytes(Pointer cell) { return {cell.as<const TextCell>().view()}; }
+
+void start_row(Context& context) { context.start_row(); }
+
 void store_text(Pointer column, int64_t row, OneOf<Kind::Str, Kind::Bytes> text) {
   column.as<ColumnWriter>().set_text(row, Str::from(text).text);
 }
@@ -35,6 +39,8 @@ bool is_nan(OneOf<Kind::Float> value) { return std::isnan(value.as_float()); }
 void declare_hot_columns(Table& table) {
   using namespace hot;
   table.function<read_text>("native.read_text(cell)");
+  table.function<read_bytes>("native.read_bytes(cell)");
+  table.function<start_row>("native.start_row()").effect();
   table.function<store_text>("native.store_text(column, row, text)").effect();
   table.function<fitting>("native.fitting(value, bits)");
   table.function<is_nan>("native.is_nan(value)");

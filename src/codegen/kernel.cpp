@@ -1,0 +1,128 @@
+#include "codegen/kernel.h"
+
+#include <algorithm>
+#include <list>
+#include <mutex>
+
+#include "codegen/batch_loop.h"
+#include "codegen/jit.h"
+
+namespace firesteel::codegen {
+
+class Kernel {
+ public:
+  explicit Kernel(std::shared_ptr<const compiler::Program> compiled)
+      : program(std::move(compiled)), code(generate(*program)), needs_validity(codegen::needs_validity(*program)) {}
+
+  std::shared_ptr<const compiler::Program> program;
+  MachineCode code;
+  bool needs_validity;
+};
+
+namespace {
+
+// The most recently used kernels.
+class KernelCache {
+ public:
+  std::shared_ptr<const Kernel> find(const std::string& fingerprint) {
+    const std::lock_guard lock(mutex_);
+    const auto found = std::ranges::find_if(kernels_, [&](auto& each) { return each->program->fingerprint == fingerprint; });
+    if (found == kernels_.end()) return nullptr;
+    kernels_.splice(kernels_.begin(), kernels_, found);
+    return kernels_.front();
+  }
+
+  void add(std::shared_ptr<const Kernel> kernel) {
+    const std::lock_guard lock(mutex_);
+    kernels_.push_front(std::move(kernel));
+    size_t count = 0;
+    size_t bytes = 0;
+    kernels_.remove_if([&](const auto& each) {
+      bytes += each->program->constant_bytes;
+      return ++count > max_kernels || (count > 1 && bytes > max_constant_bytes);
+    });
+  }
+
+ private:
+  static constexpr size_t max_kernels = 256;
+  static constexpr size_t max_constant_bytes = size_t{256} << 20;
+
+  std::mutex mutex_;
+  std::list<std::shared_ptr<const Kernel>> kernels_;
+};
+
+}  // namespace
+
+std::shared_ptr<const Kernel> kernel_for(const std::shared_ptr<const compiler::Program>& program) {
+  static auto* const cache = new KernelCache;  // Never freed, like the code that it holds.
+  if (auto known = cache->find(program->fingerprint)) return known;
+  auto kernel = std::make_shared<const Kernel>(program);
+  cache->add(kernel);
+  return kernel;
+}
+
+void note_output(BatchFrame* frame) { frame->output_before_row = frame->context->output().size(); }
+
+void exit_row(BatchFrame* frame) {
+  frame->context->recover();
+  frame->context->output().resize(frame->output_before_row);
+  frame->exits->push_back(static_cast<uint32_t>(frame->row));
+}
+
+void throw_cancelled(BatchFrame* frame) {
+  frame->context->poll();
+  throw internal_error("a kernel stopped though its query goes on");
+}
+
+struct KernelRunner::State {
+  State(std::shared_ptr<const Kernel> to_run, const Cancellation& query)
+      : kernel(std::move(to_run)), cancellation(query), context(kernel->program->constants.python_minor(), &query) {}
+
+  std::shared_ptr<const Kernel> kernel;
+  const Cancellation& cancellation;
+  python::Context context;
+  std::vector<InputColumn> inputs;
+  KernelOutcome outcome;
+};
+
+KernelRunner::KernelRunner(std::shared_ptr<const Kernel> kernel, const Cancellation& cancellation)
+    : state_(std::make_unique<State>(std::move(kernel), cancellation)) {}
+
+KernelRunner::~KernelRunner() = default;
+
+const KernelOutcome& KernelRunner::run(const Batch& arguments, ColumnWriter& result) {
+  State& state = *state_;
+  state.cancellation.throw_if_cancelled();
+  if (arguments.columns.size() != state.kernel->program->arguments.size()) {
+    throw internal_error("a kernel was given the wrong number of columns");
+  }
+  state.inputs.clear();
+  bool is_dense = true;
+  for (const ColumnView& column : arguments.columns) {
+    state.inputs.push_back({column.cells, column.validity, column.selection, &column});
+    is_dense &= column.validity == nullptr && column.selection == nullptr;
+  }
+  state.outcome.exits.clear();
+  state.context.output().clear();
+  state.context.trim_prepared();
+  BatchFrame frame{.context = &state.context,
+                   .cancelled = &state.cancellation.flag(),
+                   .inputs = state.inputs.data(),
+                   .is_dense = is_dense ? 1U : 0U,
+                   .result = &result,
+                   .result_cells = result.cells<char>(),
+                   .result_validity = state.kernel->needs_validity ? result.validity() : nullptr,
+                   .exits = &state.outcome.exits};
+  for (size_t first = 0; first < arguments.rows; first = frame.row + 1) {
+    state.context.start_row();
+    try {
+      state.kernel->code.function(&frame, first, arguments.rows);
+    } catch (const python::RowTooLarge&) {
+      exit_row(&frame);
+    }
+  }
+  std::swap(state.outcome.output, state.context.output());
+  return state.outcome;
+}
+
+}  // namespace firesteel::codegen

@@ -1,0 +1,1 @@
+firesteel_library(compiler PUBLIC firesteel_runtime PRIVATE simdjson::simdjson)

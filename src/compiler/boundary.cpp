@@ -1,0 +1,106 @@
+#include "compiler/boundary.h"
+
+#include <algorithm>
+
+#include "compiler/lowering.h"
+
+namespace firesteel::compiler {
+namespace {
+
+using python::ColumnType;
+using python::Contract;
+
+void note_fields(Compilation& compilation, const ColumnType& type) {
+  compilation.field_names.insert(type.field_names.begin(), type.field_names.end());
+  for (const auto& child : type.children) note_fields(compilation, *child);
+}
+
+Arguments read_arguments(Builder& builder) {
+  Compilation& compilation = builder.compilation();
+  Arguments arguments;
+  Syms by_keyword;
+  for (uint32_t i = 0; i < compilation.program.arguments.size(); ++i) {
+    const ColumnType& type = *compilation.program.arguments[i];
+    note_fields(compilation, type);
+    const KindSet kinds = type.nullable ? type.kind | Kind::None : type.kind;
+    const Sym value = builder.emit({.op = Op::Argument, .number = i}, {}, kinds, type.kind > Kind::Bytes, true);
+    const std::string& keyword = compilation.signature.arguments[i].keyword;
+    (keyword.empty() ? arguments.values : by_keyword).push_back(value);
+    if (!keyword.empty()) arguments.keywords.push_back(compilation.program.constants.copy(keyword));
+  }
+  arguments.values.insert(arguments.values.end(), by_keyword.begin(), by_keyword.end());
+  return arguments;
+}
+
+// For a result that is of the column's own kind.
+[[noreturn]] void give_matching(Builder& builder, const ColumnType& type, Sym result) {
+  if (type.kind == Kind::Int && type.storage != Storage::Int64 && type.contract != Contract::Pickle) {
+    result = call_entry(builder, "native.fitting", {result, builder.integer(8 * static_cast<int64_t>(cell_size(type.storage)))});
+  }
+  if (type.kind == Kind::Float && type.contract == Contract::Pandas) {
+    builder.divert(call_entry(builder, "native.is_nan", {result}), true, [&] { builder.give_back(builder.none()); });
+  }
+  builder.give_back(result);
+}
+
+[[noreturn]] void give_result(Builder& builder, Sym result) {
+  const ColumnType& type = *builder.compilation().program.result;
+  result = materialise(builder, result);
+  builder.divert(builder.is(result, Kind::None), true, [&] { builder.give_back(builder.none()); });
+  if (type.kind <= Kind::Bytes) builder.divert(builder.is(result, type.kind), true, [&] { give_matching(builder, type, result); });
+  builder.give_back(call_entry(builder, "native.convert_result", {builder.pointer(&type), result}));
+}
+
+// The model of a pandas UDF takes the chain, and each argument's value, type and nullability.
+void call_with_series(Builder& builder, const Syms& chain, const Arguments& arguments, Label& returned) {
+  Compilation& compilation = builder.compilation();
+  if (!arguments.keywords.empty()) compilation.refuse("is a pandas UDF with keyword arguments");
+  Syms columns;
+  for (size_t i = 0; i < arguments.values.size(); ++i) {
+    const ColumnType& type = *compilation.program.arguments[i];
+    columns.push_back(builder.tuple({arguments.values[i], builder.text(type.type.simple_string()), builder.boolean(type.nullable)}));
+  }
+  const Sym result = builder.text(compilation.program.result->type.simple_string());
+  builder.leave_for(returned, {call_named(builder, "native.call_with_series", {{builder.tuple(chain), builder.tuple(columns), result}})});
+}
+
+void start_at(Compilation& compilation, Sym function) {
+  const Object* code = function->tag == Tag::Static ? function->object->definition : nullptr;
+  if (code == nullptr || code->code == nullptr) return;
+  compilation.place.file = code->code->file;
+  compilation.place.line = code->code->steps.front().line;
+}
+
+}  // namespace
+
+bool build_row(Builder& builder) {
+  Compilation& compilation = builder.compilation();
+  Label returned;
+  Syms columns;
+  Builder::follow([&] {
+    Arguments arguments = read_arguments(builder);
+    columns = arguments.values;
+    Syms chain;
+    for (const python::Value function : compilation.snapshot.functions) chain.push_back(symbol_of(builder, function));
+    start_at(compilation, chain.back());
+    if (compilation.signature.mode == UdfMode::Pandas) return call_with_series(builder, chain, arguments, returned);
+    for (size_t i = 0; i + 1 < chain.size(); ++i) arguments = {{call(builder, chain[i], arguments)}};
+    call_to(builder, chain.back(), arguments, returned);
+  });
+
+  // A few results are each converted where they are made, which folds the work on constants.
+  constexpr size_t most_kept_apart = 6;
+  constexpr size_t few_constants = 2;
+  builder.is_reached(returned);
+  const bool has_many = returned.edges.size() > few_constants;
+  if (returned.edges.size() > most_kept_apart) builder.leave_for(returned, builder.bind(returned));
+  bool works = false;
+  builder.for_each_edge(returned, [&](const Syms& values) {
+    const bool is_trivial = builder.constant_of(values[0]) || std::ranges::count(columns, values[0]) > 0;
+    works |= has_many || !is_trivial;
+    give_result(builder, values[0]);
+  });
+  return works;
+}
+
+}  // namespace firesteel::compiler

@@ -1,0 +1,98 @@
+#include "compiler/compiler.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "compiler/boundary.h"
+#include "compiler/lowering.h"
+#include "runtime/hash/digest.h"
+
+namespace firesteel::compiler {
+namespace {
+
+// LLVM takes a few seconds over this many.
+constexpr size_t max_instructions = 10'000;
+
+python::Contract contract_of(UdfMode mode) {
+  using python::Contract;
+  return mode == UdfMode::Pickle ? Contract::Pickle : mode == UdfMode::Arrow ? Contract::Arrow : Contract::Pandas;
+}
+
+std::unique_ptr<python::ColumnType> column_type(const DataType& type, bool nullable, UdfMode mode) {
+  if (!python::can_convert(type)) throw Refusal{fmt::format("has a column of type {}", type.simple_string())};
+  return std::make_unique<python::ColumnType>(type, nullable, contract_of(mode));
+}
+
+void describe_type(const python::ColumnType& type, std::string& text) {
+  text += fmt::format("{}{}", type.type.sql(), type.nullable ? '?' : '!');
+  for (const auto& child : type.children) describe_type(*child, text);
+}
+
+std::string fingerprint_of(std::string_view snapshot, const UdfSignature& signature, const Program& program) {
+  std::string text = fmt::format("{} {} ", static_cast<int>(signature.mode), signature.session_time_zone);
+  for (size_t i = 0; i < program.arguments.size(); ++i) {
+    text += fmt::format("{}:{}=", signature.arguments[i].keyword.size(), signature.arguments[i].keyword);
+    describe_type(*program.arguments[i], text);
+  }
+  describe_type(*program.result, text += "->");
+  Arena scratch;
+  return text += runtime::digest(runtime::DigestKind::Sha256, snapshot, scratch);
+}
+
+bool returns(const Function& function) {
+  return std::ranges::any_of(function.blocks, [](const Block& block) { return block.instructions.back().op == Op::Return; });
+}
+
+// A gap is taken to be rare if it is behind an exception, or if some other path does the UDF's work.
+void check_gaps(const Compilation& compilation, bool works) {
+  const std::vector<Gap>& gaps = compilation.gaps;
+  const auto common = std::ranges::find(gaps, false, &Gap::is_rare);
+  if (common != gaps.end() && !works) throw Refusal{common->reason};
+  if (returns(compilation.program.functions[0])) return;
+  throw Refusal{gaps.empty() ? compilation.located("raises for every row") : (common != gaps.end() ? *common : gaps[0]).reason};
+}
+
+std::shared_ptr<const Program> build(std::string_view bytes, const UdfSignature& signature) {
+  Snapshot snapshot = read_snapshot(bytes);
+  Program& program = *snapshot.program;
+  for (const UdfArgument& each : signature.arguments) program.arguments.push_back(column_type(each.type, each.nullable, signature.mode));
+  program.result = column_type(signature.result, true, signature.mode);
+  program.fingerprint = fingerprint_of(bytes, signature, program);
+  program.functions.emplace_back();
+
+  Compilation compilation(snapshot, signature);
+  for (const Object& object : snapshot.objects) compilation.field_names.insert(object.fields.begin(), object.fields.end());
+  Builder builder(compilation);
+  const bool works = build_row(builder);
+  program.functions[0] = builder.finish();
+  check_gaps(compilation, works);
+  check_captured_state(compilation);
+  size_t size = 0;
+  for (const Function& function : program.functions) size += function.size();
+  if (size > max_instructions) compilation.refuse("is too large to compile");
+  program.constant_bytes = program.constants.arena().bytes_held();
+  return snapshot.program;
+}
+
+}  // namespace
+
+std::variant<std::shared_ptr<const Program>, NotCompiled> compile(std::string_view snapshot, const UdfSignature& signature) {
+  try {
+    return build(snapshot, signature);
+  } catch (const Refusal& refusal) {
+    return NotCompiled{refusal.reason};
+  } catch (const python::RowTooLarge&) {
+    return NotCompiled{"captures more data than a kernel can hold"};
+  }
+}
+
+std::string to_text(const Program& program) {
+  std::string text;
+  for (size_t i = 0; i < program.functions.size(); ++i) {
+    text += (i > 0 ? fmt::format("\nfunction {}\n", i) : "") + to_text(program.functions[i]);
+  }
+  return text;
+}
+
+}  // namespace firesteel::compiler

@@ -1,0 +1,234 @@
+// The operators and statements that know more than their table entries do.
+
+#include <algorithm>
+#include <array>
+
+#include "compiler/lowering.h"
+
+namespace firesteel::compiler {
+namespace {
+
+constexpr size_t any_count = SIZE_MAX;
+
+bool is_none(Builder& builder, Sym symbol) { return builder.kinds_of(symbol) == Kind::None; }
+
+void require_usable(Builder& builder, Sym symbol) {
+  const bool is_opaque = symbol->tag == Tag::Static && symbol->object->type == Object::Type::Opaque;
+  const bool is_unresolved = symbol->tag == Tag::Name && symbol->object == nullptr;
+  if (symbol->tag == Tag::Unusable || is_opaque || is_unresolved) builder.unsupported("uses " + describe(builder, symbol));
+}
+
+Sym identical(Builder& builder, const Syms& values) {
+  const Sym a = values[0];
+  const Sym b = values[1];
+  for (const Sym each : values) {
+    if (each->tag == Tag::Unusable || (each->tag == Tag::Name && each->object == nullptr)) require_usable(builder, each);
+  }
+  if (is_none(builder, a) || is_none(builder, b)) return builder.is(is_none(builder, a) ? b : a, Kind::None);
+  if (const Sym same = same_class(builder, a, b)) return same;
+  if (a->tag == Tag::Static || b->tag == Tag::Static) {
+    if (a->tag == b->tag) return builder.boolean(a->object == b->object);
+    for (const Sym each : values) require_usable(builder, each);
+    return builder.boolean(false);
+  }
+  const bool are_bools = builder.kinds_of(a) == Kind::Bool && builder.kinds_of(b) == Kind::Bool;
+  return are_bools ? call_entry(builder, "operator.eq", values) : nullptr;
+}
+
+Sym not_identical(Builder& builder, const Syms& values) { return negation(builder, call_named(builder, "operator.is_", {values})); }
+
+Sym equal(Builder& builder, const Syms& values) {
+  for (const size_t i : {0, 1}) {
+    if (is_none(builder, values[i]) && values[1 - i]->tag == Tag::Runtime) return builder.is(values[1 - i], Kind::None);
+  }
+  if (const Sym same = same_class(builder, values[0], values[1])) return same;
+  // None is simply unequal, which keeps it away from the general comparison.
+  for (const size_t i : {0, 1}) {
+    const KindSet kinds = builder.kinds_of(values[i]);
+    const KindSet other = builder.kinds_of(values[1 - i]);
+    if (kinds.count() != 2 || !kinds.overlaps(Kind::None) || other.empty() || other.overlaps(Kind::None)) continue;
+    return builder.choose(builder.is(values[i], Kind::None), [&] { return builder.boolean(false); },
+                          [&] { return call_entry(builder, "operator.eq", values); });
+  }
+  return nullptr;
+}
+
+Sym unequal(Builder& builder, const Syms& values) {
+  const Sym same = equal(builder, values);
+  return same != nullptr ? negation(builder, same) : nullptr;
+}
+
+Sym any_equal(Builder& builder, const Syms& items, Sym wanted) {
+  Label done;
+  Builder::follow([&] {
+    for (const Sym item : items) {
+      const Sym same = truth(builder, call_named(builder, "operator.eq", {{item, wanted}}));
+      builder.divert(same, true, [&] { builder.leave_for(done, {builder.boolean(true)}); });
+    }
+    builder.leave_for(done, {builder.boolean(false)});
+  });
+  return builder.bind(done)[0];
+}
+
+Sym contains(Builder& builder, const Syms& values) {
+  const Sym container = values[0];
+  const Sym item = values[1];
+  if (container->tag == Tag::Range) {
+    return call_entry(builder, "native.range_contains", {container->parts[0], container->parts[1], container->parts[2], item});
+  }
+  if (container->is_iterator()) {
+    Label done;
+    builder.guard(item, KindSet::any() - (Kind::Float | Kind::Decimal));  // A NaN would be found by identity.
+    Builder::follow([&] {
+      for_each(builder, container, [&](Sym each) {
+        builder.divert(any_equal(builder, {each}, item), true, [&] { builder.leave_for(done, {builder.boolean(true)}); });
+      });
+      builder.leave_for(done, {builder.boolean(false)});
+    });
+    return builder.bind(done)[0];
+  }
+  // A few comparisons with constants of the item's own kind beat a search.
+  constexpr size_t most_compared = 8;
+  const std::optional<Syms> items = known_items(builder, container);
+  if (!items || container->object != nullptr) return nullptr;
+  const KindSet kind = builder.kinds_of(item) - Kind::None;
+  const bool is_simple = (kind == Kind::Str || kind == Kind::Int) && items->size() <= most_compared &&
+                         std::ranges::all_of(*items, [&](Sym each) { return builder.kinds_of(each) == kind; });
+  return is_simple || item->tag == Tag::TypeOf ? any_equal(builder, *items, item) : nullptr;
+}
+
+Sym slice(Builder& builder, const Syms& values) {
+  Syms parts = values;
+  if (parts.size() == 1) parts.insert(parts.begin(), builder.none());
+  parts.resize(3, builder.none());
+  return builder.make({.tag = Tag::Slice, .parts = parts});
+}
+
+Sym with_slice(Builder& builder, std::string_view entry, const Syms& values) {
+  if (values[1]->tag != Tag::Slice) return nullptr;
+  Syms arguments = values;
+  arguments.erase(arguments.begin() + 1);
+  arguments.insert(arguments.begin() + 1, values[1]->parts.begin(), values[1]->parts.end());
+  return call_entry(builder, entry, arguments);
+}
+
+Sym get_item(Builder& builder, const Syms& values) {
+  const Sym owner = values[0];
+  const std::optional<int64_t> index = builder.integer_of(values[1]);
+  const std::optional<Syms> items = index && owner->tag != Tag::Runtime ? known_items(builder, owner) : std::nullopt;
+  if (items && *index >= -std::ssize(*items) && *index < std::ssize(*items)) {
+    return (*items)[*index < 0 ? *index + std::ssize(*items) : *index];
+  }
+  return with_slice(builder, "native.slice", values);
+}
+
+Sym length(Builder& builder, const Syms& values) {
+  if (values[0]->tag == Tag::Range) return values[0]->parts[1];
+  if (values[0]->tag == Tag::Keywords) return builder.integer(std::ssize(values[0]->parts));
+  const std::optional<Syms> items = values[0]->tag != Tag::Runtime ? known_items(builder, values[0]) : std::nullopt;
+  return items ? builder.integer(std::ssize(*items)) : nullptr;
+}
+
+Sym text_itself(Builder& builder, const Syms& values) { return builder.kinds_of(values[0]) == Kind::Str ? values[0] : nullptr; }
+
+Sym check_cause(Builder& builder, const Syms& values) {
+  builder.guard(values[0], Kind::None | Kind::Exception);
+  return builder.none();
+}
+
+Sym power(Builder& builder, const Syms& values) {
+  if (builder.kinds_of(values[0]).overlaps(Kind::Int) && builder.integer_of(values[1]).value_or(-1) >= 0) {
+    const Sym result = call_entry(builder, "operator.pow", values);
+    // Only a negative exponent makes a float of ints.
+    if (!builder.kinds_of(values[0]).overlaps(Kind::Float)) builder.guard(result, KindSet::any() - Kind::Float);
+    return result;
+  }
+  return call_entry(builder, "operator.pow", values);
+}
+
+Sym divmod(Builder& builder, const Syms& values) {
+  if (!std::ranges::all_of(values, [&](Sym each) { return builder.kinds_of(each).within(python::integer_kinds); })) return nullptr;
+  const Sym quotient = call_entry(builder, "operator.floordiv", values);
+  return builder.tuple({quotient, call_entry(builder, "operator.mod", values)});
+}
+
+Sym prepend(Builder& builder, const Syms& values) {
+  Syms items = values[1]->parts;
+  items.insert(items.begin(), values[0]);
+  return builder.tuple(items);
+}
+
+// For a model that meets what it does not cover.
+Sym refuse(Builder& builder, const Syms& values) { builder.unsupported(python::Str::from(*builder.constant_of(values[0])).text); }
+
+constexpr auto intrinsics = std::to_array<IntrinsicEntry>({
+    {"bool", 1, 1, [](Builder& b, const Syms& v) { return truth(b, v[0]); }},
+    {"operator.truth", 1, 1, [](Builder& b, const Syms& v) { return truth(b, v[0]); }},
+    {"operator.not_", 1, 1, [](Builder& b, const Syms& v) { return negation(b, truth(b, v[0])); }},
+    {"operator.is_", 2, 2, identical},
+    {"operator.is_not", 2, 2, not_identical},
+    {"operator.eq", 2, 2, equal},
+    {"operator.ne", 2, 2, unequal},
+    {"operator.contains", 2, 2, contains},
+    {"operator.getitem", 2, 2, get_item},
+    {"operator.setitem", 3, 3, [](Builder& b, const Syms& v) { return with_slice(b, "native.set_slice", v); }},
+    {"operator.delitem", 2, 2, [](Builder& b, const Syms& v) { return with_slice(b, "native.delete_slice", v); }},
+    {"operator.pow", 2, 2, power},
+    {"pow", 2, 2, [](Builder& b, const Syms& v) { return call_named(b, "operator.pow", {v}); }},
+    {"divmod", 2, 2, divmod},
+    {"slice", 1, 3, slice},
+    {"len", 1, 1, length},
+    {"str", 1, 1, text_itself},
+    {"format", 1, 1, text_itself},
+    {"native.tuple", 0, any_count, [](Builder& b, const Syms& v) { return b.tuple(v); }},
+    {"native.prepend", 2, 2, prepend},
+    {"native.check_cause", 1, 1, check_cause},
+    {"native.unsupported", 1, 1, refuse},
+});
+
+}  // namespace
+
+std::span<const IntrinsicEntry> operator_intrinsics() { return intrinsics; }
+
+Sym truth(Builder& builder, Sym value) {
+  if (value->tag != Tag::Runtime) {
+    if (const Sym size = length(builder, {value})) return truth(builder, size);
+    const bool is_function = value->tag == Tag::Static && value->object->type == Object::Type::Function;
+    if (is_function || value->tag >= Tag::Closure) return builder.boolean(true);
+    builder.unsupported("tests the truth of " + describe(builder, value));
+  }
+  const KindSet kinds = builder.kinds_of(value);
+  if (kinds == Kind::Bool) return value;
+  if (kinds.within(Kind::None | Kind::Match)) return builder.is(value, Kind::Match);
+  const Sym condition = call_entry(builder, "bool", {value});
+  if (kinds.overlaps(Kind::None)) builder.set_test(condition, {value->number, kinds - Kind::None, kinds});
+  return condition;
+}
+
+Sym negation(Builder& builder, Sym condition) {
+  const Sym opposite = call_entry(builder, "operator.xor", {condition, builder.boolean(true)});
+  if (const std::optional<KindTest> test = builder.test_of(condition)) builder.set_test(opposite, {test->subject, test->if_false, test->if_true});
+  return opposite;
+}
+
+Syms unpack(Builder& builder, Sym iterable, size_t before, std::optional<size_t> after_star) {
+  if (std::optional<Syms> items = known_items(builder, iterable); items && !after_star && items->size() == before) return *items;
+  if (iterable->is_iterator() && !after_star) {  // CPython takes one more than it needs, and no further.
+    iterable = drain_at_most(builder, iterable, before + 1);
+  }
+  Syms arguments{iterable, builder.integer(static_cast<int64_t>(before))};
+  if (after_star) arguments.push_back(builder.integer(static_cast<int64_t>(*after_star)));
+  const Sym tuple = call_entry(builder, after_star ? "native.unpack_star" : "native.unpack", arguments);
+  Syms items(after_star ? before + 1 + *after_star : before);
+  for (size_t i = 0; i < items.size(); ++i) items[i] = call_entry(builder, "native.tuple_item", {tuple, builder.integer(static_cast<int64_t>(i))});
+  return items;
+}
+
+void raise(Builder& builder, Sym exception) {
+  if (exception->tag == Tag::Name && python::exception_named(exception->name)) exception = call(builder, exception, {});
+  builder.guard(materialise(builder, exception), Kind::Exception);
+  call_entry(builder, "native.raise", {exception});
+  throw PathEnds();
+}
+
+}  // namespace firesteel::compiler
