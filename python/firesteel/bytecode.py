@@ -221,7 +221,8 @@ class _Normaliser:
             case "LOAD_CONST":
                 return [Step("const", 0, value)]
             case "LOAD_GLOBAL":
-                return [Step("const", 0, Global(value)), *[Step("null")] * (number & 1)]
+                load, null = [Step("const", 0, Global(value))], [Step("null")] * (number & 1)
+                return load + null if MINOR >= 13 else null + load
             case "LOAD_FAST_LOAD_FAST" | "STORE_FAST_LOAD_FAST" | "STORE_FAST_STORE_FAST":
                 first, _, second, _ = name.lower().split("_")
                 return [Step(first, number >> 4), Step(second, number & 15)]
