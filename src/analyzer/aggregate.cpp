@@ -114,6 +114,22 @@ Node empty_aggregate(const PlanPtr& input, const std::vector<Operand>& keys, Gro
   return node;
 }
 
+// window() as a key repeats each row for each time window that it falls in.
+PlanPtr generate_time_windows(PlanPtr input, std::vector<Operand>& keys, std::vector<SelectItem>& items) {
+  for (Operand& key : keys) {
+    const ExprPtr call = key.expr;
+    const auto* generator = call->as<Generator>();
+    if (generator == nullptr || generator->columns.size() != 1 || generator->columns[0].name != "window") continue;
+    input = generate(input, call, {}, "");
+    key = operand_of(input->defined[0]);
+    for (SelectItem& item : items) {
+      if (same_expr(*item.value.expr, *call))
+        item = item.is_alias ? aliased(key, item.names[0]) : keep(input->defined[0]);
+    }
+  }
+  return input;
+}
+
 // In SQL, a key may be the position or the alias of a column of the select list.
 Operand sql_key(Scope& scope, const ast::ExprPtr& key, const std::vector<SelectItem>& items) {
   const auto* literal = key->as<ast::Literal>();
@@ -167,7 +183,8 @@ PlanPtr resolve(Analysis& analysis, const ast::Aggregate& grouping, const PlanPt
     const Expr& value = *item.value.expr;
     if (grouping.group_by_all && value.has(HasColumn) && !value.has(HasAggregate)) keys.push_back(item.value);
   }
-  return aggregate(analysis, scope.input(), keys, std::move(items), grouping.grouping_sets);
+  const PlanPtr rows = generate_time_windows(scope.input(), keys, items);
+  return aggregate(analysis, rows, keys, std::move(items), grouping.grouping_sets);
 }
 
 Operand resolve_above_aggregate(Scope& scope, const ast::ExprPtr& expr) {

@@ -18,6 +18,9 @@ test_aggregates = cases(
         "key as an argument": lambda t: t.crew.groupBy("pay").agg(F.sum("pay"), F.col("pay") + F.count("id")),
         "zeros and nans": lambda t: t.floats.groupBy("x").count(),
         "by nested values": lambda t: t.nested.groupBy("xs", "s").count(),
+        "by a time window": lambda t: t.crew.groupBy(
+            F.window(F.timestamp_seconds("pay"), "20 seconds", "10 seconds")
+        ).count(),
         "all rows": lambda t: t.crew.select(F.sum("pay") + 1, F.lit(0)),
         "no rows": lambda t: t.crew.filter("id < 0").agg(F.sum("pay"), F.count("pay")),
         "no rows, counted": lambda t: t.crew.filter("id < 0").agg(F.sum("pay")).count(),
