@@ -100,13 +100,16 @@ Node empty_aggregate(const PlanPtr& input, const std::vector<Operand>& keys, Gro
     const auto* reference = key.expr->as<ColumnRef>();
     ColumnPtr column = reference != nullptr ? column_with_id(input->output, reference->id) : nullptr;
     if (!column) column = column_for(key.expr, key.text);
-    node.defined.push_back(sets ? as_nullable(column) : column);
+    node.defined.push_back(column);
   }
   if (sets) {
     constexpr size_t max_keys = 63;
     if (node.exprs.size() > max_keys) throw unsupported(fmt::format("grouping sets over more than {} keys", max_keys));
     for (std::vector<size_t>& set : *sets) {
       for (size_t& key : set) key = positions.at(key);
+      for (size_t key = 0; key < node.defined.size(); ++key) {
+        if (std::ranges::count(set, key) == 0) node.defined[key] = as_nullable(node.defined[key]);
+      }
     }
     node.defined.push_back(make_column(new_column_id(), {"spark_grouping_id", TypeId::Long, false}));
   }
