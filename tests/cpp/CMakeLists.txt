@@ -11,5 +11,6 @@ foreach(folder ${folders})
   add_test(NAME ${folder} COMMAND ${folder}_test)
 endforeach()
 
+target_link_libraries(arrow_test PRIVATE nanoarrow)
 target_link_libraries(workers_test PRIVATE firesteel_arrow)
 target_compile_definitions(workers_test PRIVATE PYTHON="${Python_EXECUTABLE}" PACKAGES="${PROJECT_SOURCE_DIR}/python")
