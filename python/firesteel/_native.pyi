@@ -29,3 +29,22 @@ class CompiledUdf:
     def generate(self) -> None: ...
     def cancel(self) -> None: ...
     def run(self, stream: bytes, times: int = 1) -> tuple[bytes, list[int], str]: ...
+
+class LibraryParameter:
+    name: str
+    samples: str
+    passing: str
+    has_default: bool
+    kinds: list[tuple[str, str]]
+
+class LibraryEntry:
+    name: str
+    signature: str
+    form: str
+    parameters: list[LibraryParameter]
+    result_kinds: list[tuple[str, str]]
+    mutates: bool
+    has_effect: bool
+    returns_iterator: bool
+
+def library_entries() -> list[LibraryEntry]: ...

@@ -6,7 +6,7 @@ from types import BuiltinFunctionType, MethodDescriptorType, ModuleType, Wrapper
 from typing import Any
 
 # Light modules of which some part compiles. Where two hold an object, the earlier names it.
-_LIGHT = (
+LIGHT = (
     *("builtins", "math", "operator", "re", "datetime", "time", "calendar", "json", "hashlib", "base64", "binascii"),
     *("decimal", "unicodedata", "string", "urllib.parse", "collections", "itertools", "functools", "logging"),
     *("html", "hmac", "zlib", "bisect", "heapq", "statistics", "ast", "difflib", "random", "uuid"),
@@ -32,7 +32,7 @@ def is_library(module_name: object) -> bool:
 
 
 def module_for_import(name: str) -> ModuleType | None:
-    return importlib.import_module(name) if name in _LIGHT and is_library(name) else sys.modules.get(name)
+    return importlib.import_module(name) if name in LIGHT and is_library(name) else sys.modules.get(name)
 
 
 def public_name(value: Any) -> str | None:
@@ -55,7 +55,7 @@ def _member_name(owner: type, name: str) -> str | None:
 
 
 def _index_new_modules() -> None:
-    for module_name in (*_LIGHT, *HEAVY):
+    for module_name in (*LIGHT, *HEAVY):
         if module_name in _indexed or module_name not in sys.modules or not is_library(module_name):
             continue
         _indexed.add(module_name)
@@ -68,9 +68,9 @@ def _index_new_modules() -> None:
 
 def _is_at_home(value: object, name: str, module_name: str) -> bool:
     """Not a patch, which would be named as what it replaced, nor what the module merely imported."""
-    home = getattr(value, "__module__", None) or type(value).__module__
+    home = getattr(value, "__module__", None) or type(getattr(value, "__self__", value)).__module__
     if not is_library(home):
         return False
     root = home.lstrip("_").partition(".")[0]
-    is_own = root == module_name.partition(".")[0] or root not in (*_LIGHT, *HEAVY, "urllib")
+    is_own = root == module_name.partition(".")[0] or root not in (*LIGHT, *HEAVY, "urllib")
     return is_own and (module_name in HEAVY or getattr(value, "__name__", name).endswith(name) or root != "builtins")

@@ -9,5 +9,6 @@ namespace firesteel::bindings {
 void bind_errors();
 void bind_kernels(nanobind::module_& module);
 void bind_service(nanobind::module_& module);
+void bind_library(nanobind::module_& module);
 
 }  // namespace firesteel::bindings

@@ -5,6 +5,7 @@ NB_MODULE(_native, module) {
   nanobind::set_leak_warnings(false);  // PySpark keeps sessions in globals until the interpreter ends.
   firesteel::bindings::bind_errors();
   firesteel::bindings::bind_kernels(module);
+  firesteel::bindings::bind_library(module);
 #ifndef FIRESTEEL_WITHOUT_ENGINE
   firesteel::bindings::bind_service(module);
 #endif

@@ -14,15 +14,18 @@ bool is_none(Builder& builder, Sym symbol) { return builder.kinds_of(symbol) == 
 
 void require_usable(Builder& builder, Sym symbol) {
   const bool is_opaque = symbol->tag == Tag::Static && symbol->object->type == Object::Type::Opaque;
-  const bool is_unresolved = symbol->tag == Tag::Name && symbol->object == nullptr;
-  if (symbol->tag == Tag::Unusable || is_opaque || is_unresolved) builder.unsupported("uses " + describe(builder, symbol));
+  const bool is_unresolved =
+      symbol->tag == Tag::Name && symbol->object == nullptr && python::library().functions(symbol->name).empty();
+  if (symbol->tag == Tag::Unusable || is_opaque || is_unresolved)
+    builder.unsupported("uses " + describe(builder, symbol));
 }
 
 Sym identical(Builder& builder, const Syms& values) {
   const Sym a = values[0];
   const Sym b = values[1];
   for (const Sym each : values) {
-    if (each->tag == Tag::Unusable || (each->tag == Tag::Name && each->object == nullptr)) require_usable(builder, each);
+    if (each->tag == Tag::Unusable || (each->tag == Tag::Name && each->object == nullptr))
+      require_usable(builder, each);
   }
   if (is_none(builder, a) || is_none(builder, b)) return builder.is(is_none(builder, a) ? b : a, Kind::None);
   if (const Sym same = same_class(builder, a, b)) return same;
@@ -35,7 +38,9 @@ Sym identical(Builder& builder, const Syms& values) {
   return are_bools ? call_entry(builder, "operator.eq", values) : nullptr;
 }
 
-Sym not_identical(Builder& builder, const Syms& values) { return negation(builder, call_named(builder, "operator.is_", {values})); }
+Sym not_identical(Builder& builder, const Syms& values) {
+  return negation(builder, call_named(builder, "operator.is_", {values}));
+}
 
 Sym equal(Builder& builder, const Syms& values) {
   for (const size_t i : {0, 1}) {
@@ -47,8 +52,9 @@ Sym equal(Builder& builder, const Syms& values) {
     const KindSet kinds = builder.kinds_of(values[i]);
     const KindSet other = builder.kinds_of(values[1 - i]);
     if (kinds.count() != 2 || !kinds.overlaps(Kind::None) || other.empty() || other.overlaps(Kind::None)) continue;
-    return builder.choose(builder.is(values[i], Kind::None), [&] { return builder.boolean(false); },
-                          [&] { return call_entry(builder, "operator.eq", values); });
+    return builder.choose(
+        builder.is(values[i], Kind::None), [&] { return builder.boolean(false); },
+        [&] { return call_entry(builder, "operator.eq", values); });
   }
   return nullptr;
 }
@@ -74,14 +80,16 @@ Sym contains(Builder& builder, const Syms& values) {
   const Sym container = values[0];
   const Sym item = values[1];
   if (container->tag == Tag::Range) {
-    return call_entry(builder, "native.range_contains", {container->parts[0], container->parts[1], container->parts[2], item});
+    return call_entry(builder, "native.range_contains",
+                      {container->parts[0], container->parts[1], container->parts[2], item});
   }
   if (container->is_iterator()) {
     Label done;
     builder.guard(item, KindSet::any() - (Kind::Float | Kind::Decimal));  // A NaN would be found by identity.
     Builder::follow([&] {
       for_each(builder, container, [&](Sym each) {
-        builder.divert(any_equal(builder, {each}, item), true, [&] { builder.leave_for(done, {builder.boolean(true)}); });
+        builder.divert(any_equal(builder, {each}, item), true,
+                       [&] { builder.leave_for(done, {builder.boolean(true)}); });
       });
       builder.leave_for(done, {builder.boolean(false)});
     });
@@ -129,7 +137,9 @@ Sym length(Builder& builder, const Syms& values) {
   return items ? builder.integer(std::ssize(*items)) : nullptr;
 }
 
-Sym text_itself(Builder& builder, const Syms& values) { return builder.kinds_of(values[0]) == Kind::Str ? values[0] : nullptr; }
+Sym text_itself(Builder& builder, const Syms& values) {
+  return builder.kinds_of(values[0]) == Kind::Str ? values[0] : nullptr;
+}
 
 Sym check_cause(Builder& builder, const Syms& values) {
   builder.guard(values[0], Kind::None | Kind::Exception);
@@ -147,7 +157,8 @@ Sym power(Builder& builder, const Syms& values) {
 }
 
 Sym divmod(Builder& builder, const Syms& values) {
-  if (!std::ranges::all_of(values, [&](Sym each) { return builder.kinds_of(each).within(python::integer_kinds); })) return nullptr;
+  if (!std::ranges::all_of(values, [&](Sym each) { return builder.kinds_of(each).within(python::integer_kinds); }))
+    return nullptr;
   const Sym quotient = call_entry(builder, "operator.floordiv", values);
   return builder.tuple({quotient, call_entry(builder, "operator.mod", values)});
 }
@@ -159,7 +170,9 @@ Sym prepend(Builder& builder, const Syms& values) {
 }
 
 // For a model that meets what it does not cover.
-Sym refuse(Builder& builder, const Syms& values) { builder.unsupported(python::Str::from(*builder.constant_of(values[0])).text); }
+Sym refuse(Builder& builder, const Syms& values) {
+  builder.unsupported(python::Str::from(*builder.constant_of(values[0])).text);
+}
 
 constexpr auto intrinsics = std::to_array<IntrinsicEntry>({
     {"bool", 1, 1, [](Builder& b, const Syms& v) { return truth(b, v[0]); }},
@@ -207,12 +220,14 @@ Sym truth(Builder& builder, Sym value) {
 
 Sym negation(Builder& builder, Sym condition) {
   const Sym opposite = call_entry(builder, "operator.xor", {condition, builder.boolean(true)});
-  if (const std::optional<KindTest> test = builder.test_of(condition)) builder.set_test(opposite, {test->subject, test->if_false, test->if_true});
+  if (const std::optional<KindTest> test = builder.test_of(condition))
+    builder.set_test(opposite, {test->subject, test->if_false, test->if_true});
   return opposite;
 }
 
 Syms unpack(Builder& builder, Sym iterable, size_t before, std::optional<size_t> after_star) {
-  if (std::optional<Syms> items = known_items(builder, iterable); items && !after_star && items->size() == before) return *items;
+  if (std::optional<Syms> items = known_items(builder, iterable); items && !after_star && items->size() == before)
+    return *items;
   if (iterable->is_iterator() && !after_star) {  // CPython takes one more than it needs, and no further.
     iterable = drain_at_most(builder, iterable, before + 1);
   }
@@ -220,7 +235,8 @@ Syms unpack(Builder& builder, Sym iterable, size_t before, std::optional<size_t>
   if (after_star) arguments.push_back(builder.integer(static_cast<int64_t>(*after_star)));
   const Sym tuple = call_entry(builder, after_star ? "native.unpack_star" : "native.unpack", arguments);
   Syms items(after_star ? before + 1 + *after_star : before);
-  for (size_t i = 0; i < items.size(); ++i) items[i] = call_entry(builder, "native.tuple_item", {tuple, builder.integer(static_cast<int64_t>(i))});
+  for (size_t i = 0; i < items.size(); ++i)
+    items[i] = call_entry(builder, "native.tuple_item", {tuple, builder.integer(static_cast<int64_t>(i))});
   return items;
 }
 

@@ -336,7 +336,7 @@ void declare_sequences(Table& table) {
   table.function<times_list>("operator.mul(a, b, /)").samples("a", "[-1, 0, 1, 3]");
   table.function<tuple_times>("operator.mul(a, b, /)").samples("b", "[-1, 0, 1, 3]");
   table.function<repeat_in_place>("operator.imul(a, b, /)").mutates().samples("b", "[-1, 0, 1, 3]");
-  table.function<row_item>("operator.getitem(a, b, /)");
+  table.function<row_item>("operator.getitem(a, b, /)").samples("a", "[Row(a=1, b='x'), (1,)]");
   table.function<not_subscriptable>("operator.getitem(a, b, /)");
   table.function<set_item>("operator.setitem(a, b, c, /)").mutates();
   table.function<delete_item>("operator.delitem(a, b, /)").mutates();
@@ -354,7 +354,7 @@ void declare_sequences(Table& table) {
   table.method<count<Kind::Tuple>>("tuple.count(value, /)");
   table.method<index_of<Kind::List>>("list.index(value, start=0, stop=9223372036854775807, /)");
   table.method<index_of<Kind::Tuple>>("tuple.index(value, start=0, stop=9223372036854775807, /)");
-  table.method<row_as_dict>("Row.asDict()");
+  table.method<row_as_dict>("Row.asDict()").samples("self", "[Row(a=1, b='x'), (1,)]");
 }
 
 }  // namespace firesteel::python

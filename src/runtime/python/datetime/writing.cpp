@@ -135,8 +135,9 @@ DateTime as_datetime(Temporal value) {
                               : combine({days_from_civil({1900, 1, 1})}, Time::from(value));
 }
 
-Str format_with(Context& context, Temporal value, Str format) {
-  return format_datetime(context, as_datetime(value), format.text);
+template <class Receiver>
+Str format_with(Context& context, Receiver value, Str format) {
+  return format_datetime(context, as_datetime(Value(value)), format.text);
 }
 
 void append_with_spec(Context& context, Value value, std::string_view spec, TextBuilder& out) {
@@ -271,8 +272,12 @@ void declare_datetime_writing(Table& table) {
     if (Temporal::kinds.overlaps(kind)) table.kind(kind).format = append_with_spec;
   }
   constexpr std::string_view precisions = "['auto', 'hours', 'minutes', 'seconds', 'milliseconds', 'microseconds']";
-  table.method<format_with>("datetime.date.strftime(format)")
-      .samples("format", "['%Y-%m-%d %H:%M:%S.%f%z %Z', '%G-W%V %U %W %j %a %w %u', '%-d %B %y %I%p é%%', '%c', '']");
+  for (Entry* entry : {&table.method<format_with<AnyDate>>("datetime.date.strftime(format)"),
+                       &table.method<format_with<OneOf<Kind::Time>>>("datetime.time.strftime(format)"),
+                       &table.function<format_with<AnyDate>>("datetime.datetime.strftime(self, /, format)")}) {
+    entry->samples("format",
+                   "['%Y-%m-%d %H:%M:%S.%f%z %Z', '%G-W%V %U %W %j %a %w %u', '%-d %B %y %I%p é%%', '%c', '']");
+  }
   table.method<iso_date>("datetime.date.isoformat()");
   table.method<iso_time>("datetime.time.isoformat(timespec='auto')").samples("timespec", precisions);
   table.method<iso_datetime>("datetime.datetime.isoformat(sep='T', timespec='auto')")

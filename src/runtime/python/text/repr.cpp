@@ -5,6 +5,7 @@
 #include "runtime/number/float_text.h"
 #include "runtime/number/integer_text.h"
 #include "runtime/python/containers.h"
+#include "runtime/python/set.h"
 #include "runtime/python/table.h"
 #include "runtime/python/text/characters.h"
 #include "runtime/python/text/strings.h"
@@ -122,9 +123,10 @@ class ReprWriter {
   }
 
   void write_set(Value set) {
-    if (type_name(set) != "set") return give_up();
+    const bool frozen = set.as<Set>().frozen;
     const std::span<const Value> items = elements_of(context_, set);
-    items.empty() ? out_.append("set()") : write_items("{", items, "}");
+    if (items.empty()) return out_.append(frozen ? "frozenset()" : "set()");
+    write_items(frozen ? "frozenset({" : "{", items, frozen ? "})" : "}");
   }
 
   Context& context_;
