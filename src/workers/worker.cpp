@@ -26,8 +26,10 @@ std::vector<std::string> worker_environment() {
 }
 
 std::vector<std::string> worker_command(const std::string& python, const std::vector<std::string>& search_path) {
-  std::vector<std::string> command = {
-      python, "-c", "import sys; sys.path[:] = sys.argv[1:]; from firesteel.worker.loop import main; main()"};
+  // Imports make no garbage worth collecting; main() turns the collector back on.
+  const char* program =
+      "import gc, sys; gc.disable(); sys.path[:] = sys.argv[1:]; from firesteel.worker.loop import main; main()";
+  std::vector<std::string> command = {python, "-c", program};
   command.insert(command.end(), search_path.begin(), search_path.end());
   return command;
 }

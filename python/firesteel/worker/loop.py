@@ -25,6 +25,8 @@ _PLUMBING = tuple(os.path.dirname(path) + os.sep for path in (pyspark.__file__, 
 
 
 def main() -> None:
+    gc.freeze()
+    gc.enable()
     del sys.argv[1:]
     # Whole lines, so that those of several workers do not mix.
     cast(io.TextIOWrapper, sys.stdout).reconfigure(line_buffering=True, write_through=False)
