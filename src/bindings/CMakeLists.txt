@@ -3,10 +3,6 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARI
 find_package(nanobind CONFIG REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-if(NOT TARGET firesteel_engine)
-  list(FILTER sources EXCLUDE REGEX service_bindings)
-  set_source_files_properties(module.cpp PROPERTIES COMPILE_DEFINITIONS FIRESTEEL_WITHOUT_ENGINE)
-endif()
 nanobind_add_module(_native NB_SUPPRESS_WARNINGS NOSTRIP ${sources})
 foreach(library engine workers connect codegen compiler common)
   if(TARGET firesteel_${library})

@@ -6,7 +6,5 @@ NB_MODULE(_native, module) {
   firesteel::bindings::bind_errors();
   firesteel::bindings::bind_kernels(module);
   firesteel::bindings::bind_library(module);
-#ifndef FIRESTEEL_WITHOUT_ENGINE
   firesteel::bindings::bind_service(module);
-#endif
 }
