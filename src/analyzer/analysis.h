@@ -35,6 +35,22 @@ struct Analysis {
   Operand literal(const DataType& type, const Value& value) const;
 };
 
+// Like functions::wider_type, but text meets only text.
+std::optional<DataType> wider_without_text(const Analysis& analysis, const DataType& a, const DataType& b);
+
+Error with_position(const Error& error, ast::Position position);
+
+// Gives the result of `resolve`, and adds the place to its error unless something inside has done so.
+template <class Resolve>
+auto at_position(ast::Position position, const Resolve& resolve) {
+  try {
+    return resolve();
+  } catch (const Error& error) {
+    if (position.line == 0) throw;
+    throw with_position(error, position);
+  }
+}
+
 Operand operand_of(const plan::ColumnPtr& column);
 
 // sources.cpp
@@ -61,6 +77,7 @@ PlanPtr resolve(Analysis& analysis, const ast::TableAlias& alias, const PlanPtr&
 
 // rows.cpp
 PlanPtr resolve(Analysis& analysis, const ast::Filter& filter, const PlanPtr& input);
+PlanPtr resolve(Analysis& analysis, const ast::Qualify& qualify, const PlanPtr& input);
 PlanPtr resolve(Analysis& analysis, const ast::Limit& limit, const PlanPtr& input);
 PlanPtr resolve(Analysis& analysis, const ast::Offset& offset, const PlanPtr& input);
 PlanPtr resolve(Analysis& analysis, const ast::Tail& tail, const PlanPtr& input);
@@ -78,6 +95,7 @@ PlanPtr resolve(Analysis& analysis, const ast::Aggregate& aggregate, const PlanP
 // reshape.cpp
 PlanPtr resolve(Analysis& analysis, const ast::Pivot& pivot, const PlanPtr& input);
 PlanPtr resolve(Analysis& analysis, const ast::Unpivot& unpivot, const PlanPtr& input);
+PlanPtr resolve(Analysis& analysis, const ast::Transpose& transpose, const PlanPtr& input);
 PlanPtr resolve(Analysis& analysis, const ast::Summary& summary, const PlanPtr& input);
 
 // missing_values.cpp

@@ -1,5 +1,7 @@
 #include "analyzer/analyzer.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "analyzer/analysis.h"
@@ -36,12 +38,11 @@ PlanPtr resolve_operator(Analysis& analysis, const Operator& op, const std::vect
 }  // namespace
 
 PlanPtr Analysis::relation(const ast::RelationPtr& relation) {
-  PlanPtr plan =
-      std::visit(Overloaded{
-                     [&](const ast::With& with) { return resolve_with(*this, with, relation->inputs.at(0)); },
-                     [&](const auto& op) { return resolve_operator(*this, op, relation->inputs); },
-                 },
-                 relation->kind);
+  const Overloaded resolve_kind{
+      [&](const ast::With& with) { return resolve_with(*this, with, relation->inputs.at(0)); },
+      [&](const auto& op) { return resolve_operator(*this, op, relation->inputs); },
+  };
+  PlanPtr plan = at_position(relation->position, [&] { return std::visit(resolve_kind, relation->kind); });
   if (!relation->plan_id || std::ranges::count(plan->plan_ids, *relation->plan_id) > 0) return plan;
   plan::Node tagged = *plan;
   tagged.plan_ids.push_back(*relation->plan_id);
@@ -56,6 +57,19 @@ Operand Analysis::call(std::string name, const std::vector<Operand>& arguments) 
 
 Operand Analysis::literal(const DataType& type, const Value& value) const {
   return functions::literal(type, value, context);
+}
+
+std::optional<DataType> wider_without_text(const Analysis& analysis, const DataType& a, const DataType& b) {
+  const bool mixes_text = a.is(TypeId::String) != b.is(TypeId::String) && !a.is(TypeId::Null) && !b.is(TypeId::Null);
+  return mixes_text ? std::nullopt : functions::wider_type(a, b, analysis.context);
+}
+
+Error with_position(const Error& error, ast::Position position) {
+  std::string_view message = error.what();
+  if (error.kind() != ErrorKind::Analysis || message.ends_with(';')) return error;
+  if (!error.condition().empty()) message.remove_prefix(error.condition().size() + std::string_view("[] ").size());
+  return {error.kind(), error.condition(),
+          fmt::format("{}; line {} pos {};", message, position.line, position.character)};
 }
 
 Operand operand_of(const plan::ColumnPtr& column) { return {column->ref, column->field.name, column->field.name}; }

@@ -69,20 +69,16 @@ SelectItem stack(const Analysis& analysis, const std::vector<std::string>& names
   return {analysis.call("inline", {analysis.call("array", structs)})};
 }
 
-DataType unpivoted_type(const Analysis& analysis, const std::vector<SelectItem>& values) {
-  if (values.empty())
-    throw analysis_error("UNPIVOT_REQUIRES_VALUE_COLUMNS",
-                         "At least one value column needs to be specified for UNPIVOT.");
-  DataType common = values[0].value.expr->type;
+DataType common_type(const Analysis& analysis, const std::vector<SelectItem>& values,
+                     const std::string& error_condition) {
+  DataType common = TypeId::Null;
   for (const SelectItem& value : values) {
     const DataType& type = value.value.expr->type;
-    const std::optional<DataType> wider = functions::wider_type(common, type, analysis.context);
-    if (!wider ||
-        (type.is(TypeId::String) != common.is(TypeId::String) && !type.is(TypeId::Null) && !common.is(TypeId::Null))) {
-      throw analysis_error(
-          "UNPIVOT_VALUE_DATA_TYPE_MISMATCH",
-          fmt::format(R"(Unpivot value columns must share a least common type, but "{}" and "{}" do not.)",
-                      common.sql(), type.sql()));
+    const std::optional<DataType> wider = wider_without_text(analysis, common, type);
+    if (!wider) {
+      throw analysis_error(error_condition,
+                           fmt::format(R"(The columns must share a least common type, but "{}" and "{}" do not.)",
+                                       common.sql(), type.sql()));
     }
     common = *wider;
   }
@@ -147,7 +143,11 @@ PlanPtr resolve(Analysis& analysis, const ast::Unpivot& unpivot, const PlanPtr& 
   std::vector<SelectItem> items = scope.select_items(unpivot.ids.value_or(ast::Exprs()));
   const auto values = unpivot.values ? scope.select_items(*unpivot.values) : unused_columns(*input, items);
   if (!unpivot.ids) items = unused_columns(*input, values);
-  const DataType type = unpivoted_type(analysis, values);
+  if (values.empty()) {
+    throw analysis_error("UNPIVOT_REQUIRES_VALUE_COLUMNS",
+                         "At least one value column needs to be specified for UNPIVOT.");
+  }
+  const DataType type = common_type(analysis, values, "UNPIVOT_VALUE_DATA_TYPE_MISMATCH");
   std::vector<std::vector<Operand>> rows;
   for (const SelectItem& value : values) {
     rows.push_back(
@@ -157,6 +157,43 @@ PlanPtr resolve(Analysis& analysis, const ast::Unpivot& unpivot, const PlanPtr& 
   const PlanPtr plan = project(scope.input(), std::move(items));
   if (unpivot.keep_nulls) return plan;
   return same_columns(Filter{}, plan, {analysis.call("isnotnull", {operand_of(plan->output.back())}).expr});
+}
+
+PlanPtr resolve(Analysis& analysis, const ast::Transpose& transpose, const PlanPtr& input) {
+  if (input->output.empty()) return input;
+  const Operand index = Scope(analysis, input).resolve(transpose.index ? transpose.index : ast::make(ast::ColumnAt{0}));
+  if (index.expr->type.is_nested()) {
+    throw analysis_error("TRANSPOSE_INVALID_INDEX_COLUMN",
+                         "Invalid index column for TRANSPOSE: it must be of an atomic type.");
+  }
+  const std::vector<SelectItem> values = unused_columns(*input, {{index}});
+  const DataType type =
+      values.empty() ? TypeId::String : common_type(analysis, values, "TRANSPOSE_NO_LEAST_COMMON_TYPE");
+  std::vector<SelectItem> items = {aliased(as_text(analysis, index), "index")};
+  for (const SelectItem& value : values) items.push_back(converted(value.kept, type, analysis.context));
+  const int64_t most = analysis.settings.number("spark.sql.transposeMaxValues");
+  PlanPtr plan = same_columns(Filter{}, input, {analysis.call("isnotnull", {index}).expr});
+  plan = project(same_columns(Sort{{SortDirection{}}, true}, plan, {index.expr}), std::move(items));
+  const Table rows = analysis.catalog.collect(same_columns(Limit{most + 1}, plan));
+  if (std::cmp_greater(rows.rows(), most)) {
+    throw analysis_error(
+        "TRANSPOSE_EXCEED_ROW_LIMIT",
+        fmt::format("Number of rows exceeds the allowed limit of {} for TRANSPOSE. If this was intended, set "
+                    "spark.sql.transposeMaxValues to at least the current row count.",
+                    most));
+  }
+
+  const std::vector<ColumnView> views = rows.views();
+  std::vector<Field> fields = {{"key", TypeId::String, false}};
+  for (size_t row = 0; row < rows.rows(); ++row) fields.push_back({std::string(views[0].text(row)), type});
+  const auto table = std::make_shared<Table>(std::move(fields));
+  for (size_t column = 0; column < values.size(); ++column) {
+    table->grow(1);
+    table->column(0).set_text(column, values[column].names[0]);
+    for (size_t row = 0; row < rows.rows(); ++row)
+      copy_rows(type, views[column + 1], row, table->column(row + 1), column, 1);
+  }
+  return resolve(analysis, ast::LocalData{table});
 }
 
 PlanPtr resolve(Analysis& analysis, const ast::Summary& summary, const PlanPtr& input) {

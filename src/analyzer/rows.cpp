@@ -6,6 +6,7 @@
 
 #include "analyzer/aggregate.h"
 #include "analyzer/scope.h"
+#include "analyzer/window.h"
 
 namespace firesteel::analyzer {
 namespace {
@@ -59,6 +60,15 @@ PlanPtr resolve(Analysis& analysis, const ast::Filter& filter, const PlanPtr& in
     return with_inputs(plan, {below_windows(plan->input())});
   };
   return scope.restore_output(below_windows(scope.input()));
+}
+
+PlanPtr resolve(Analysis& analysis, const ast::Qualify& qualify, const PlanPtr& input) {
+  Scope scope(analysis, input, Reach::DroppedColumns);
+  const Operand condition = resolve_above_aggregate(scope, qualify.condition);
+  reject(condition, HasAggregate | HasGenerator, "QUALIFY");
+  Exprs conditions = conjuncts_of(as_condition(analysis, condition, "DATATYPE_MISMATCH.FILTER_NOT_BOOLEAN"));
+  const PlanPtr windows = extract_windows(scope.input(), conditions);
+  return scope.restore_output(same_columns(Filter{}, windows, std::move(conditions)));
 }
 
 PlanPtr resolve(Analysis& analysis, const ast::Limit& limit, const PlanPtr& input) {

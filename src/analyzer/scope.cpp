@@ -43,6 +43,10 @@ PlanPtr Scope::restore_output(const PlanPtr& plan) const {
 }
 
 Operand Scope::resolve(const ast::ExprPtr& expr) {
+  return at_position(expr->position, [&] { return resolve_kind(expr); });
+}
+
+Operand Scope::resolve_kind(const ast::ExprPtr& expr) {
   const ast::Exprs& children = expr->children;
   const functions::Context& context = analysis_.context;
   return std::visit(

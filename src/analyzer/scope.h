@@ -35,6 +35,7 @@ class Scope {
 
  private:
   // scope.cpp
+  Operand resolve_kind(const ast::ExprPtr& expr);
   Operand resolve(const ast::Call& call, const ast::Exprs& children);
   Operand call_python(const plan::PythonFunctionPtr& function, const ast::Exprs& children);
   functions::Argument lambda_argument(const ast::Lambda& lambda, const ast::ExprPtr& body);

@@ -42,11 +42,8 @@ std::vector<Field> inline_table_fields(const Analysis& analysis, const std::vect
           fmt::format("Inline table expected {} columns but found {} columns.", fields.size(), row.size()));
     }
     for (size_t i = 0; i < row.size(); ++i) {
-      const DataType& type = row[i].expr->type;
-      const std::optional<DataType> wider = functions::wider_type(fields[i].type, type, analysis.context);
-      const bool mixes_text = !fields[i].type.is(TypeId::Null) && !type.is(TypeId::Null) &&
-                              fields[i].type.is(TypeId::String) != type.is(TypeId::String);
-      if (!wider || mixes_text) {
+      const std::optional<DataType> wider = wider_without_text(analysis, fields[i].type, row[i].expr->type);
+      if (!wider) {
         throw analysis_error(
             "INVALID_INLINE_TABLE.INCOMPATIBLE_TYPES_IN_INLINE_TABLE",
             fmt::format("Found incompatible types in the column {} for inline table.", quoted_name(fields[i].name)));

@@ -22,6 +22,12 @@ using RelationPtr = std::shared_ptr<const Relation>;
 using Exprs = std::vector<ExprPtr>;
 using Name = std::vector<std::string>;  // `a`.`b` is {"a", "b"}
 
+// Where something begins in SQL text, counted as Spark does: lines from 1 and characters from 0.
+struct Position {
+  int line = 0;  // 0 where it did not come from text
+  int character = 0;
+};
+
 struct Literal {
   DataType type;
   Value value;
@@ -126,6 +132,7 @@ struct Expr {
                             Cast, Sorted, Extract, UpdateField, Lambda, Over, Subquery>;
   Kind kind;
   Exprs children;
+  Position position;
 
   template <class T>
   const T* as() const {

@@ -88,6 +88,11 @@ struct Filter {
   bool is_having = false;
 };
 
+// QUALIFY: a filter that may use windows. Its input is the select, or the HAVING above it.
+struct Qualify {
+  ExprPtr condition;
+};
+
 struct Aggregate {
   Exprs keys;
   Exprs columns;  // the whole result, so for a DataFrame the keys come first
@@ -110,6 +115,10 @@ struct Unpivot {
   std::string variable_name;
   std::string value_name;
   bool keep_nulls = true;
+};
+
+struct Transpose {
+  ExprPtr index;  // null for the first column
 };
 
 struct LateralView {
@@ -209,12 +218,13 @@ struct SetOperation {
 
 struct Relation {
   using Kind = std::variant<Analyzed, Range, LocalData, OneRow, Values, ReadFiles, NamedTable, TableFunction, Select,
-                            WithColumns, Rename, RenameAll, Drop, ToSchema, Filter, Aggregate, Pivot, Unpivot,
-                            LateralView, Sort, Limit, Offset, Tail, Deduplicate, Sample, Repartition, Hint, TableAlias,
-                            FillNa, DropNa, ReplaceValues, Summary, With, Join, SetOperation>;
+                            WithColumns, Rename, RenameAll, Drop, ToSchema, Filter, Qualify, Aggregate, Pivot, Unpivot,
+                            Transpose, LateralView, Sort, Limit, Offset, Tail, Deduplicate, Sample, Repartition, Hint,
+                            TableAlias, FillNa, DropNa, ReplaceValues, Summary, With, Join, SetOperation>;
   Kind kind;
   std::vector<RelationPtr> inputs;
   std::optional<int64_t> plan_id;  // how Column::plan_id names this DataFrame
+  Position position;
 };
 
 RelationPtr relation(Relation::Kind kind, std::vector<RelationPtr> inputs = {}, std::optional<int64_t> plan_id = {});

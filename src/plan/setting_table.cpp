@@ -24,6 +24,7 @@ constexpr SettingInfo settings[] = {
      "brotli, uncompressed, lzo, snappy, lz4_raw, none, zstd, lz4, gzip"},
     {"spark.sql.pivotMaxValues", Integer, "10000"},
     {"spark.sql.shuffle.partitions", Count, "200"},
+    {"spark.sql.transposeMaxValues", Integer, "500"},
     {"spark.sql.sources.default", Text, "parquet"},
 
     // Read by the workers, and by PySpark's client.
