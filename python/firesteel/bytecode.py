@@ -106,6 +106,8 @@ _OPERATORS = {
 }
 _CONVERSIONS = ("", "str", "repr", "ascii")
 _POP, _NONE, _NOT = Step("pop"), Step("const"), Step("apply", 1, "operator.not_")
+_JOIN = Step("apply", 2, "native.join_tuple")
+_LOADS = ("LOAD_FAST", "LOAD_DEREF", "LOAD_GLOBAL")
 _SET_ITEM = [Step("swap", 2), Step("swap", 3), Step("apply", 3, "operator.setitem"), _POP]
 
 
@@ -192,6 +194,8 @@ class _Normaliser:
             self.keywords = self.code.co_consts[number]
         if name in _IGNORED or self.only_copies_keywords(index):
             return []
+        if (steps := self.joins_arguments(index)) is not None:
+            return steps
         if name in _RENAMED:
             return [Step(_RENAMED[name], number)]
         if name in _APPLIED:
@@ -210,10 +214,22 @@ class _Normaliser:
         for start in (index, index - 2):
             window = self.original[max(start, 0) : start + 4]
             if len(window) == 4 and (window[0].opname, window[0].arg) == ("BUILD_MAP", 0):
-                loads = window[1].opname in ("LOAD_FAST", "LOAD_DEREF", "LOAD_GLOBAL")
+                loads = window[1].opname in _LOADS
                 if loads and (window[2].opname, window[3].opname) == ("DICT_MERGE", "CALL_FUNCTION_EX"):
                     return True
         return False
+
+    def joins_arguments(self, index: int) -> list[Step] | None:
+        """`f(a, *rest)` goes through a list, which would hide how many arguments there are."""
+        if not self.original[index].opname.startswith(("BUILD_LIST", "LIST_", "CALL_INTRINSIC_1")):
+            return None
+        for offset, steps in enumerate(([_apply("native.tuple", self.original[index].arg or 0)], None, [], [_JOIN])):
+            window = self.original[max(index - offset, 0) : index - offset + 4]
+            if len(window) == 4 and (window[0].opname, window[2].opname) == ("BUILD_LIST", "LIST_EXTEND"):
+                makes_tuple = "LIST_TO_TUPLE" in window[3].opname + window[3].argrepr
+                if window[1].opname in _LOADS and makes_tuple:
+                    return steps
+        return None
 
     def variables(self, index: int, name: str, number: int) -> list[Step] | None:
         value = self.original[index].argval

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <list>
 #include <mutex>
+#include <numeric>
 
 #include "codegen/batch_loop.h"
 #include "codegen/jit.h"
+#include "common/owned_column.h"
 
 namespace firesteel::codegen {
 
@@ -26,7 +28,8 @@ class KernelCache {
  public:
   std::shared_ptr<const Kernel> find(const std::string& fingerprint) {
     const std::lock_guard lock(mutex_);
-    const auto found = std::ranges::find_if(kernels_, [&](auto& each) { return each->program->fingerprint == fingerprint; });
+    const auto found =
+        std::ranges::find_if(kernels_, [&](auto& each) { return each->program->fingerprint == fingerprint; });
     if (found == kernels_.end()) return nullptr;
     kernels_.splice(kernels_.begin(), kernels_, found);
     return kernels_.front();
@@ -78,6 +81,9 @@ struct KernelRunner::State {
   State(std::shared_ptr<const Kernel> to_run, const Cancellation& query)
       : kernel(std::move(to_run)), cancellation(query), context(kernel->program->constants.python_minor(), &query) {}
 
+  void run(const Batch& arguments, ColumnWriter& result);
+  void run_all_or_none(const Batch& arguments, ColumnWriter& result);
+
   std::shared_ptr<const Kernel> kernel;
   const Cancellation& cancellation;
   python::Context context;
@@ -90,39 +96,64 @@ KernelRunner::KernelRunner(std::shared_ptr<const Kernel> kernel, const Cancellat
 
 KernelRunner::~KernelRunner() = default;
 
-const KernelOutcome& KernelRunner::run(const Batch& arguments, ColumnWriter& result) {
-  State& state = *state_;
-  state.cancellation.throw_if_cancelled();
-  if (arguments.columns.size() != state.kernel->program->arguments.size()) {
+void KernelRunner::State::run(const Batch& arguments, ColumnWriter& result) {
+  cancellation.throw_if_cancelled();
+  if (arguments.columns.size() != kernel->program->arguments.size()) {
     throw internal_error("a kernel was given the wrong number of columns");
   }
-  state.inputs.clear();
+  inputs.clear();
   bool is_dense = true;
   for (const ColumnView& column : arguments.columns) {
-    state.inputs.push_back({column.cells, column.validity, column.selection, &column});
+    inputs.push_back({column.cells, column.validity, column.selection, &column});
     is_dense &= column.validity == nullptr && column.selection == nullptr;
   }
-  state.outcome.exits.clear();
-  state.context.output().clear();
-  state.context.trim_prepared();
-  BatchFrame frame{.context = &state.context,
-                   .cancelled = &state.cancellation.flag(),
-                   .inputs = state.inputs.data(),
+  outcome.exits.clear();
+  context.output().clear();
+  context.trim_prepared();
+  BatchFrame frame{.context = &context,
+                   .cancelled = &cancellation.flag(),
+                   .inputs = inputs.data(),
                    .is_dense = is_dense ? 1U : 0U,
                    .result = &result,
                    .result_cells = result.cells<char>(),
-                   .result_validity = state.kernel->needs_validity ? result.validity() : nullptr,
-                   .exits = &state.outcome.exits};
+                   .result_validity = kernel->needs_validity ? result.validity() : nullptr,
+                   .exits = &outcome.exits};
   for (size_t first = 0; first < arguments.rows; first = frame.row + 1) {
-    state.context.start_row();
+    context.start_row();
     try {
-      state.kernel->code.function(&frame, first, arguments.rows);
+      kernel->code.function(&frame, first, arguments.rows);
     } catch (const python::RowTooLarge&) {
       exit_row(&frame);
     }
   }
-  std::swap(state.outcome.output, state.context.output());
-  return state.outcome;
+  std::swap(outcome.output, context.output());
+}
+
+// pandas picks dtypes for a whole batch, so a worker must see all of it or none.
+void KernelRunner::State::run_all_or_none(const Batch& arguments, ColumnWriter& result) {
+  const DataType& type = kernel->program->result->type;
+  if (storage_of(type) < Storage::List) {
+    run(arguments, result);
+    constexpr size_t bits = 64;
+    if (!outcome.exits.empty()) std::fill_n(result.validity(), (arguments.rows + bits - 1) / bits, ~uint64_t{0});
+  } else {
+    OwnedColumn trial(type, arguments.rows);
+    run(arguments, trial);
+    if (outcome.exits.empty()) copy_rows(type, trial.view(), 0, result, 0, arguments.rows);
+  }
+  if (outcome.exits.empty()) return;
+  outcome.exits.resize(arguments.rows);
+  std::iota(outcome.exits.begin(), outcome.exits.end(), 0);
+  outcome.output.clear();
+}
+
+const KernelOutcome& KernelRunner::run(const Batch& arguments, ColumnWriter& result) {
+  if (state_->kernel->program->result->contract == python::Contract::Pandas) {
+    state_->run_all_or_none(arguments, result);
+  } else {
+    state_->run(arguments, result);
+  }
+  return state_->outcome;
 }
 
 }  // namespace firesteel::codegen

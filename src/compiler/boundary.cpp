@@ -35,7 +35,8 @@ Arguments read_arguments(Builder& builder) {
 // For a result that is of the column's own kind.
 [[noreturn]] void give_matching(Builder& builder, const ColumnType& type, Sym result) {
   if (type.kind == Kind::Int && type.storage != Storage::Int64 && type.contract != Contract::Pickle) {
-    result = call_entry(builder, "native.fitting", {result, builder.integer(8 * static_cast<int64_t>(cell_size(type.storage)))});
+    result = call_entry(builder, "native.fitting",
+                        {result, builder.integer(8 * static_cast<int64_t>(cell_size(type.storage)))});
   }
   if (type.kind == Kind::Float && type.contract == Contract::Pandas) {
     builder.divert(call_entry(builder, "native.is_nan", {result}), true, [&] { builder.give_back(builder.none()); });
@@ -47,21 +48,26 @@ Arguments read_arguments(Builder& builder) {
   const ColumnType& type = *builder.compilation().program.result;
   result = materialise(builder, result);
   builder.divert(builder.is(result, Kind::None), true, [&] { builder.give_back(builder.none()); });
-  if (type.kind <= Kind::Bytes) builder.divert(builder.is(result, type.kind), true, [&] { give_matching(builder, type, result); });
+  if (type.kind <= Kind::Bytes)
+    builder.divert(builder.is(result, type.kind), true, [&] { give_matching(builder, type, result); });
   builder.give_back(call_entry(builder, "native.convert_result", {builder.pointer(&type), result}));
 }
 
-// The model of a pandas UDF takes the chain, and each argument's value, type and nullability.
+// The model of a pandas UDF takes the chain, each argument's value, type and nullability, the result's
+// type, and the session's time zone.
 void call_with_series(Builder& builder, const Syms& chain, const Arguments& arguments, Label& returned) {
   Compilation& compilation = builder.compilation();
   if (!arguments.keywords.empty()) compilation.refuse("is a pandas UDF with keyword arguments");
   Syms columns;
   for (size_t i = 0; i < arguments.values.size(); ++i) {
-    const ColumnType& type = *compilation.program.arguments[i];
-    columns.push_back(builder.tuple({arguments.values[i], builder.text(type.type.simple_string()), builder.boolean(type.nullable)}));
+    const UdfArgument& column = compilation.signature.arguments[i];
+    columns.push_back(builder.tuple(
+        {arguments.values[i], builder.text(column.type.simple_string()), builder.boolean(column.nullable)}));
   }
   const Sym result = builder.text(compilation.program.result->type.simple_string());
-  builder.leave_for(returned, {call_named(builder, "native.call_with_series", {{builder.tuple(chain), builder.tuple(columns), result}})});
+  builder.leave_for(returned, {call_named(builder, "native.call_with_series",
+                                          {{builder.tuple(chain), builder.tuple(columns), result,
+                                            builder.text(compilation.signature.session_time_zone)}})});
 }
 
 void start_at(Compilation& compilation, Sym function) {

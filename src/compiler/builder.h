@@ -59,6 +59,7 @@ class Builder {
   Sym pointer(const void* object) { return constant(python::Value::pointer(Kind::Prepared, object)); }
   Sym unbound() { return constant(python::Value::of(Kind::Unbound, 0)); }
   Sym parameter();
+  ValueId value_count() const { return static_cast<ValueId>(function_.values.size()); }
   // On this path. Empty for what cannot become a runtime value.
   KindSet kinds_of(Sym symbol) const { return kinds_on(path_, symbol); }
   std::optional<python::Value> constant_of(Sym symbol) const;

@@ -22,10 +22,12 @@ Definition captured_definition(Builder& builder, const Object& function) {
   Definition definition{function.definition};
   for (const python::Value content : function.items) {
     // It is never assigned to, so it can carry its content.
-    definition.cells.push_back(builder.make({.tag = Tag::Cell, .number = no_id, .parts = {symbol_of(builder, content)}}));
+    definition.cells.push_back(
+        builder.make({.tag = Tag::Cell, .number = no_id, .parts = {symbol_of(builder, content)}}));
   }
   for (const python::Value value : function.defaults) definition.defaults.push_back(symbol_of(builder, value));
-  for (const auto& [name, value] : function.keywords) definition.keyword_defaults.emplace_back(name, symbol_of(builder, value));
+  for (const auto& [name, value] : function.keywords)
+    definition.keyword_defaults.emplace_back(name, symbol_of(builder, value));
   return definition;
 }
 
@@ -55,7 +57,8 @@ Syms bind_parameters(Builder& builder, const Definition& definition, const Argum
   }
   if (code.extra_keywords) variables.push_back(builder.make(std::move(extra)));
   for (size_t at = 0; at < named; ++at) {
-    const auto keyword = std::ranges::find(definition.keyword_defaults, code.variables[at], &std::pair<std::string_view, Sym>::first);
+    const auto keyword =
+        std::ranges::find(definition.keyword_defaults, code.variables[at], &std::pair<std::string_view, Sym>::first);
     if (variables[at] != nullptr) continue;
     if (at < code.positional && at + definition.defaults.size() >= code.positional) {
       variables[at] = definition.defaults[at + definition.defaults.size() - code.positional];
@@ -82,7 +85,8 @@ Sym new_generator(Builder& builder, const Object& code, Syms variables) {
   return builder.make({.tag = Tag::Generator, .object = &code, .parts = std::move(parts)});
 }
 
-void inline_call(Builder& builder, const Object* identity, const Definition& definition, const Arguments& arguments, Label& returned) {
+void inline_call(Builder& builder, const Object* identity, const Definition& definition, const Arguments& arguments,
+                 Label& returned) {
   Compilation& compilation = builder.compilation();
   if (compilation.place.depth > max_depth) compilation.refuse("nests its calls too deeply to compile");
   Syms variables = bind_parameters(builder, definition, arguments);
@@ -104,6 +108,7 @@ uint32_t recursive_function(Compilation& compilation, const Object& function, si
   functions.emplace_back();
   Builder builder(compilation);
   const Scoped inlined(compilation.inlined, {});
+  const Scoped batch(compilation.batch, {.first_value = compilation.batch.first_value != 0 ? 1U : 0U});
   Builder::follow([&] {
     Arguments arguments;
     for (size_t i = 0; i < count; ++i) arguments.values.push_back(builder.parameter());
@@ -137,7 +142,8 @@ Sym new_record(Builder& builder, const Object& record_class, const Arguments& gi
       parts.push_back(symbol_of(builder, record_class.defaults[at + record_class.defaults.size() - fields.size()]));
     }
   }
-  if (parts.size() != fields.size() || keywords_used != given.keywords.size()) wrong_arguments(builder, record_class.name);
+  if (parts.size() != fields.size() || keywords_used != given.keywords.size())
+    wrong_arguments(builder, record_class.name);
   return builder.make({.tag = Tag::Tuple, .object = &record_class, .parts = std::move(parts)});
 }
 
@@ -153,7 +159,8 @@ Sym new_row(Builder& builder, Arguments arguments) {
 Arguments with_bound(Sym partial, const Arguments& later) {
   const Arguments earlier{{partial->parts.begin() + 1, partial->parts.end()}, partial->names};
   Arguments all;
-  for (const Arguments* each : {&earlier, &later}) std::copy_n(each->values.begin(), each->positional(), std::back_inserter(all.values));
+  for (const Arguments* each : {&earlier, &later})
+    std::copy_n(each->values.begin(), each->positional(), std::back_inserter(all.values));
   const size_t positional = all.values.size();
   for (const Arguments* each : {&earlier, &later}) {
     for (size_t i = 0; i < each->keywords.size(); ++i) {
@@ -168,24 +175,55 @@ Arguments with_bound(Sym partial, const Arguments& later) {
 Sym call_static(Builder& builder, Sym callee, Arguments arguments) {
   if (callee->tag == Tag::Name) return call_named(builder, callee->name, std::move(arguments));
   if (callee->tag == Tag::Method) return call_method(builder, callee->parts[0], callee->name, std::move(arguments));
-  if (callee->tag == Tag::Static && callee->object->type == Object::Type::Class) return new_record(builder, *callee->object, arguments);
-  if (const Sym bound = static_attribute(builder, callee, "__call__")) return call(builder, bound, std::move(arguments));
+  if (callee->tag == Tag::Static && callee->object->type == Object::Type::Class)
+    return new_record(builder, *callee->object, arguments);
+  if (const Sym bound = static_attribute(builder, callee, "__call__"))
+    return call(builder, bound, std::move(arguments));
   if (callee->tag == Tag::Runtime) builder.unsupported("calls a value that is not known before the row");
   if (callee->tag == Tag::Unusable) builder.unsupported("uses " + describe(builder, callee));
   builder.unsupported(fmt::format("calls {}, which has no native version", describe(builder, callee)));
 }
 
+std::optional<std::string_view> plain_operator(std::string_view name) {
+  static const std::map<std::string_view, std::string_view> plain{{"operator.iadd", "operator.add"},
+                                                                  {"operator.isub", "operator.sub"},
+                                                                  {"operator.imul", "operator.mul"},
+                                                                  {"operator.itruediv", "operator.truediv"},
+                                                                  {"operator.ifloordiv", "operator.floordiv"},
+                                                                  {"operator.imod", "operator.mod"},
+                                                                  {"operator.ipow", "operator.pow"},
+                                                                  {"operator.ilshift", "operator.lshift"},
+                                                                  {"operator.irshift", "operator.rshift"},
+                                                                  {"operator.iand", "operator.and_"},
+                                                                  {"operator.ior", "operator.or_"},
+                                                                  {"operator.ixor", "operator.xor"}};
+  const auto found = plain.find(name);
+  return found != plain.end() ? std::optional(found->second) : std::nullopt;
+}
+
 // An operator or builtin on an object whose class is known.
 Sym special_method(Builder& builder, std::string_view name, const Arguments& arguments) {
   const Syms& values = arguments.values;
-  const auto has_class = [](Sym each) { return each->tag == Tag::Tuple && each->object != nullptr && each->object->is_model; };
+  const auto has_class = [](Sym each) {
+    return each->tag == Tag::Tuple && each->object != nullptr && each->object->is_model;
+  };
   if (std::ranges::none_of(values, has_class)) return nullptr;
+  if (name.starts_with("numpy.") || name.starts_with("pandas.")) {
+    const Sym model = model_of(builder, "series." + std::string(name.substr(name.find('.') + 1)));
+    if (model == nullptr) builder.unsupported(fmt::format("calls {} on a Series, which has no native version", name));
+    return call(builder, model, arguments);
+  }
   const bool is_operator = name.starts_with("operator.");
   std::string stem(is_operator ? name.substr(name.find('.') + 1) : name);
   if (stem.ends_with('_')) stem.pop_back();
-  const std::map<std::string, std::string> mirrored{{"lt", "gt"}, {"le", "ge"}, {"gt", "lt"}, {"ge", "le"}, {"eq", "eq"}, {"ne", "ne"}};
-  const auto find = [&](Sym owner, const std::string& method) { return has_class(owner) ? static_attribute(builder, owner, "__" + method + "__") : nullptr; };
-  if (const Sym found = find(values[0], stem)) return call(builder, found, {{values.begin() + 1, values.end()}, arguments.keywords});
+  const std::map<std::string, std::string> mirrored{{"lt", "gt"}, {"le", "ge"}, {"gt", "lt"},
+                                                    {"ge", "le"}, {"eq", "eq"}, {"ne", "ne"}};
+  const auto find = [&](Sym owner, const std::string& method) {
+    return has_class(owner) ? static_attribute(builder, owner, "__" + method + "__") : nullptr;
+  };
+  if (const Sym found = find(values[0], stem))
+    return call(builder, found, {{values.begin() + 1, values.end()}, arguments.keywords});
+  if (plain_operator(name)) builder.unsupported("changes a Series in place");
   if (!is_operator || values.size() != 2) return nullptr;
   const Sym found = find(values[1], mirrored.contains(stem) ? mirrored.at(stem) : "r" + stem);
   return found != nullptr ? call(builder, found, {{values[0]}}) : nullptr;
@@ -197,7 +235,8 @@ Sym intrinsic(Builder& builder, std::string_view name, const Arguments& argument
     return builder.make({.tag = Tag::Partial, .parts = arguments.values, .names = arguments.keywords});
   }
   if (!arguments.keywords.empty()) return nullptr;
-  for (const auto& family : {operator_intrinsics(), class_intrinsics(), iterator_intrinsics()}) {
+  for (const auto& family :
+       {operator_intrinsics(), class_intrinsics(), iterator_intrinsics(), elementwise_intrinsics()}) {
     const auto found = std::ranges::find(family, name, &IntrinsicEntry::name);
     if (found != family.end() && arguments.values.size() >= found->fewest && arguments.values.size() <= found->most) {
       return found->lower(builder, arguments.values);
@@ -222,16 +261,6 @@ Sym call_in_place(Builder& builder, std::string_view name, std::string_view plai
     }
   }
   return call_overloads(builder, plain, overloads, std::move(arguments));
-}
-
-std::optional<std::string_view> plain_operator(std::string_view name) {
-  static const std::map<std::string_view, std::string_view> plain{
-      {"operator.iadd", "operator.add"}, {"operator.isub", "operator.sub"}, {"operator.imul", "operator.mul"},
-      {"operator.itruediv", "operator.truediv"}, {"operator.ifloordiv", "operator.floordiv"}, {"operator.imod", "operator.mod"},
-      {"operator.ipow", "operator.pow"}, {"operator.ilshift", "operator.lshift"}, {"operator.irshift", "operator.rshift"},
-      {"operator.iand", "operator.and_"}, {"operator.ior", "operator.or_"}, {"operator.ixor", "operator.xor"}};
-  const auto found = plain.find(name);
-  return found != plain.end() ? std::optional(found->second) : std::nullopt;
 }
 
 }  // namespace

@@ -25,9 +25,18 @@ struct Gap {
   bool is_rare;
 };
 
+// In a pandas UDF, the code that runs once for each row, or for each batch. Values and cells from before it are shared.
+struct BatchScope {
+  ValueId first_value = 0;  // zero outside such code
+  uint32_t first_cell = 0;
+  bool collects = false;  // it may append one result to a list from before
+  bool is_of_batches = false;
+};
+
 // What the functions of one program share while they are built.
 struct Compilation {
-  Compilation(Snapshot& read, const UdfSignature& declared) : snapshot(read), program(*read.program), signature(declared) {}
+  Compilation(Snapshot& read, const UdfSignature& declared)
+      : snapshot(read), program(*read.program), signature(declared) {}
 
   Sym make(Symbol symbol);
   Sym unusable(std::string why);
@@ -61,6 +70,9 @@ struct Compilation {
   } place;
   std::vector<const Object*> inlined;
 
+  BatchScope batch;
+  std::map<ValueId, ValueId> collectors;  // such lists, with the first value of their scope
+
   std::vector<Gap> gaps;
   bool reads_captured_container = false;
   bool captured_container_escapes = false;  // into a value that is not a constant
@@ -71,7 +83,8 @@ struct Compilation {
 template <class T>
 class Scoped {
  public:
-  Scoped(T& variable, std::type_identity_t<T> value) : variable_(variable), old_(std::exchange(variable, std::move(value))) {}
+  Scoped(T& variable, std::type_identity_t<T> value)
+      : variable_(variable), old_(std::exchange(variable, std::move(value))) {}
   Scoped(const Scoped&) = delete;
   Scoped& operator=(const Scoped&) = delete;
   ~Scoped() { variable_ = std::move(old_); }

@@ -32,7 +32,8 @@ void describe_type(const python::ColumnType& type, std::string& text) {
 std::string fingerprint_of(std::string_view snapshot, const UdfSignature& signature, const Program& program) {
   std::string text = fmt::format("{} {} ", static_cast<int>(signature.mode), signature.session_time_zone);
   for (size_t i = 0; i < program.arguments.size(); ++i) {
-    text += fmt::format("{}:{}=", signature.arguments[i].keyword.size(), signature.arguments[i].keyword);
+    const UdfArgument& argument = signature.arguments[i];
+    text += fmt::format("{}:{}={}", argument.keyword.size(), argument.keyword, argument.type.sql());
     describe_type(*program.arguments[i], text);
   }
   describe_type(*program.result, text += "->");
@@ -41,7 +42,8 @@ std::string fingerprint_of(std::string_view snapshot, const UdfSignature& signat
 }
 
 bool returns(const Function& function) {
-  return std::ranges::any_of(function.blocks, [](const Block& block) { return block.instructions.back().op == Op::Return; });
+  return std::ranges::any_of(function.blocks,
+                             [](const Block& block) { return block.instructions.back().op == Op::Return; });
 }
 
 // A gap is taken to be rare if it is behind an exception, or if some other path does the UDF's work.
@@ -50,24 +52,32 @@ void check_gaps(const Compilation& compilation, bool works) {
   const auto common = std::ranges::find(gaps, false, &Gap::is_rare);
   if (common != gaps.end() && !works) throw Refusal{common->reason};
   if (returns(compilation.program.functions[0])) return;
-  throw Refusal{gaps.empty() ? compilation.located("raises for every row") : (common != gaps.end() ? *common : gaps[0]).reason};
+  throw Refusal{gaps.empty() ? compilation.located("raises for every row")
+                             : (common != gaps.end() ? *common : gaps[0]).reason};
 }
 
 std::shared_ptr<const Program> build(std::string_view bytes, const UdfSignature& signature) {
   Snapshot snapshot = read_snapshot(bytes);
   Program& program = *snapshot.program;
-  for (const UdfArgument& each : signature.arguments) program.arguments.push_back(column_type(each.type, each.nullable, signature.mode));
+  for (const UdfArgument& each : signature.arguments) {
+    // The model of a Series makes its own times, in the session's zone.
+    const bool is_raw =
+        signature.mode == UdfMode::Pandas && (each.type.is(TypeId::Timestamp) || each.type.is(TypeId::TimestampNtz));
+    program.arguments.push_back(column_type(is_raw ? TypeId::Long : each.type, each.nullable, signature.mode));
+  }
   program.result = column_type(signature.result, true, signature.mode);
   program.fingerprint = fingerprint_of(bytes, signature, program);
   program.functions.emplace_back();
 
   Compilation compilation(snapshot, signature);
-  for (const Object& object : snapshot.objects) compilation.field_names.insert(object.fields.begin(), object.fields.end());
+  for (const Object& object : snapshot.objects)
+    compilation.field_names.insert(object.fields.begin(), object.fields.end());
   Builder builder(compilation);
   const bool works = build_row(builder);
   program.functions[0] = builder.finish();
   check_gaps(compilation, works);
   check_captured_state(compilation);
+  check_collectors(compilation, program.functions[0]);
   size_t size = 0;
   for (const Function& function : program.functions) size += function.size();
   if (size > max_instructions) compilation.refuse("is too large to compile");
@@ -77,7 +87,8 @@ std::shared_ptr<const Program> build(std::string_view bytes, const UdfSignature&
 
 }  // namespace
 
-std::variant<std::shared_ptr<const Program>, NotCompiled> compile(std::string_view snapshot, const UdfSignature& signature) {
+std::variant<std::shared_ptr<const Program>, NotCompiled> compile(std::string_view snapshot,
+                                                                  const UdfSignature& signature) {
   try {
     return build(snapshot, signature);
   } catch (const Refusal& refusal) {

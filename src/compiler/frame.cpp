@@ -12,15 +12,26 @@ namespace {
 class Frame {
  public:
   Frame(Builder& builder, const Object* generator, const Code& code, Label& returned)
-      : builder_(builder), compilation_(builder.compilation()), generator_(generator), code_(code), returned_(returned),
-        caller_(compilation_.place, compilation_.place), caller_handler_(builder.on_failure, builder.on_failure) {
+      : builder_(builder),
+        compilation_(builder.compilation()),
+        generator_(generator),
+        code_(code),
+        returned_(returned),
+        caller_(compilation_.place, compilation_.place),
+        caller_handler_(builder.on_failure, builder.on_failure) {
     compilation_.place.code = &code;
     compilation_.place.in_generator |= generator != nullptr;
     ++compilation_.place.depth;
   }
 
   // `state` is the variables and then the stack.
-  void enter_at(uint32_t step, Syms state) { builder_.leave_for(labels_[step], without_dead(step, std::move(state))); }
+  void enter_at(uint32_t step, Syms state) {
+    if (!element_loop_.empty() && !element_loop_.contains(step)) {
+      if (!code_.facts[step].is_rare) compilation_.refuse("leaves a loop over rows early");
+      return Builder::follow([&] { builder_.exit(); });
+    }
+    builder_.leave_for(labels_[step], without_dead(step, std::move(state)));
+  }
   void run() { run(code_.regions); }
   Label& yielded() { return yielded_; }
 
@@ -40,7 +51,9 @@ class Frame {
     Label& head = labels_[loop.first];
     while (builder_.is_reached(head)) {
       Syms state = builder_.bind(head);
-      if (code_.steps[loop.first].opcode != Opcode::ForIter || !is_worth_unrolling(builder_, state.back())) {
+      const bool is_for = code_.steps[loop.first].opcode == Opcode::ForIter;
+      if (is_for && state.back()->tag == Tag::Elements) return run_element_loop(loop, std::move(state));
+      if (!is_for || !is_worth_unrolling(builder_, state.back())) {
         builder_.leave_for(head, std::move(state));
         return builder_.loop(head, [&](Syms values) {
           run_block(loop.first, std::move(values));
@@ -51,6 +64,23 @@ class Frame {
       run_block(loop.first, std::move(state));
       run(loop.body);
     }
+  }
+
+  // One turn, for the row's own element.
+  void run_element_loop(const Region& loop, Syms state) {
+    const Sym elements = std::exchange(state.back(), moved(nullptr));
+    const bool is_of_batches = elements->object != nullptr;
+    const Scoped in_loop(element_loop_, check_element_loop(builder_, code_, loop, elements));
+    const Scoped in_scope(compilation_.batch, scope_from_here(builder_, !is_of_batches));
+    compilation_.batch.is_of_batches = is_of_batches;
+    state.push_back(elements->parts[0]);
+    enter_at(loop.first + 1, std::move(state));
+    run(loop.body);
+    if (is_of_batches || !builder_.is_reached(labels_[loop.first])) return;
+    state = builder_.bind(labels_[loop.first]);
+    state.pop_back();
+    element_loop_.clear();
+    enter_at(code_.steps[loop.first].number, std::move(state));
   }
 
   void run_block(uint32_t first, Syms state) {
@@ -100,7 +130,8 @@ class Frame {
   bool run_step(const Step& step) {
     if (++compilation_.steps_run > max_steps) compilation_.refuse("is too large to compile");
     if (!code_.is_model) compilation_.place.file = code_.file, compilation_.place.line = step.line;
-    builder_.on_failure = step.handler >= 0 ? &to_handler_ : caller_handler_.old();
+    // An exception that leaves a loop over rows concerns the whole batch.
+    builder_.on_failure = step.handler >= 0 ? &to_handler_ : element_loop_.empty() ? caller_handler_.old() : nullptr;
     if (step.opcode >= Opcode::Jump) return run_control(step);
     if (step.opcode >= Opcode::Attribute) {
       run_operation(step);
@@ -129,21 +160,30 @@ class Frame {
         const Sym cell = state_[step.number];
         return push(cell->tag == Tag::Cell && cell->number == no_id ? cell->parts[0] : read(content_of(cell)));
       }
-      default: content_of(state_[step.number]) = from_top(1), pop();
+      default:
+        if (state_[step.number]->number < compilation_.batch.first_cell) {
+          compilation_.refuse(fmt::format("carries {} from one row to the next", code_.variables[step.number]));
+        }
+        content_of(state_[step.number]) = from_top(1);
+        pop();
     }
   }
 
   bool in_prologue() const {
-    return std::all_of(code_.steps.begin(), code_.steps.begin() + at_, [](const Step& each) { return each.opcode == Opcode::MakeCell; });
+    return std::all_of(code_.steps.begin(), code_.steps.begin() + at_,
+                       [](const Step& each) { return each.opcode == Opcode::MakeCell; });
   }
 
   Sym& content_of(Sym cell) {
     const auto found = cell->tag == Tag::Cell ? builder_.cells().find(cell->number) : builder_.cells().end();
-    if (found == builder_.cells().end() || found->second == nullptr) builder_.unsupported("keeps a closure from one turn of a loop to the next");
+    if (found == builder_.cells().end() || found->second == nullptr)
+      builder_.unsupported("keeps a closure from one turn of a loop to the next");
     return found->second;
   }
 
-  Sym moved(Sym iterator) { return builder_.make({.tag = Tag::Unusable, .name = "an iterator a second time", .moved = iterator}); }
+  Sym moved(Sym iterator) {
+    return builder_.make({.tag = Tag::Unusable, .name = "an iterator a second time", .moved = iterator});
+  }
 
   Sym read(Sym& variable) {
     const Sym value = variable;
@@ -162,7 +202,8 @@ class Frame {
       case Opcode::Call: return run_call(arguments_of(step));
       case Opcode::CallSpread: return run_call(spread_arguments((step.number & 1) != 0));
       case Opcode::MakeFunction:
-        return push(builder_.make({.tag = Tag::Closure, .object = pop()->object, .parts = {builder_.tuple({}), builder_.tuple({})}}));
+        return push(builder_.make(
+            {.tag = Tag::Closure, .object = pop()->object, .parts = {builder_.tuple({}), builder_.tuple({})}}));
       case Opcode::SetFunctionPart: return set_function_part(step.number);
       default: {
         constexpr uint32_t byte = 256;
@@ -176,14 +217,16 @@ class Frame {
 
   Arguments arguments_of(const Step& step) {
     Arguments arguments{pop(step.number)};
-    for (const python::Value name : step.operand.as<const Object>().items) arguments.keywords.push_back(python::Str::from(name).text);
+    for (const python::Value name : step.operand.as<const Object>().items)
+      arguments.keywords.push_back(python::Str::from(name).text);
     return arguments;
   }
 
   Arguments spread_arguments(bool has_keywords) {
     const Sym keywords = has_keywords ? pop() : builder_.make({.tag = Tag::Keywords});
     const std::optional<Syms> values = known_items(builder_, pop());
-    if (!values || keywords->tag != Tag::Keywords) builder_.unsupported("spreads arguments whose number is not known before the row");
+    if (!values || keywords->tag != Tag::Keywords)
+      builder_.unsupported("spreads arguments whose number is not known before the row");
     Arguments arguments{*values, keywords->names};
     arguments.values.insert(arguments.values.end(), keywords->parts.begin(), keywords->parts.end());
     return arguments;
@@ -202,22 +245,26 @@ class Frame {
 
   // `text.split(separator)[index]` needs no list.
   Sym fused_call(Sym callee, const Arguments& arguments) {
-    const bool splits = callee->tag == Tag::Method && callee->name == "split" && builder_.kinds_of(callee->parts[0]) == Kind::Str &&
-                        arguments.keywords.empty() && arguments.values.size() == 1 && builder_.kinds_of(arguments.values[0]) == Kind::Str;
+    const bool splits = callee->tag == Tag::Method && callee->name == "split" &&
+                        builder_.kinds_of(callee->parts[0]) == Kind::Str && arguments.keywords.empty() &&
+                        arguments.values.size() == 1 && builder_.kinds_of(arguments.values[0]) == Kind::Str;
     if (!splits || at_ + 2 >= code_.steps.size()) return nullptr;
     const Step& index = code_.steps[at_ + 1];
     const Step& subscript = code_.steps[at_ + 2];
-    const bool is_indexed = index.opcode == Opcode::Const && index.operand.is(Kind::Int) && subscript.opcode == Opcode::Apply &&
-                            name_in(subscript) == "operator.getitem" && subscript.handler == code_.steps[at_].handler;
+    const bool is_indexed = index.opcode == Opcode::Const && index.operand.is(Kind::Int) &&
+                            subscript.opcode == Opcode::Apply && name_in(subscript) == "operator.getitem" &&
+                            subscript.handler == code_.steps[at_].handler;
     if (!is_indexed || code_.facts[at_ + 1].starts_block || code_.facts[at_ + 2].starts_block) return nullptr;
-    const Sym item = call_entry(builder_, "native.split_item", {callee->parts[0], arguments.values[0], builder_.constant(index.operand)});
+    const Sym item = call_entry(builder_, "native.split_item",
+                                {callee->parts[0], arguments.values[0], builder_.constant(index.operand)});
     at_ += 2;
     return item;
   }
 
   // Puts the advanced iterator back into the variable that it was read from.
   void run_next(const Syms& arguments) {
-    const auto variable = std::ranges::find_if(state_, [&](Sym each) { return each != nullptr && each->moved == arguments[0]; });
+    const auto variable =
+        std::ranges::find_if(state_, [&](Sym each) { return each != nullptr && each->moved == arguments[0]; });
     const auto place = variable - state_.begin();
     Label done;
     Builder::follow([&] {
@@ -239,7 +286,8 @@ class Frame {
     Symbol closure = *pop();
     const Sym part = pop();
     if (flag == keyword_defaults) builder_.unsupported("gives an inner function keyword-only defaults");
-    if (flag == defaults || flag == cells) closure.parts[flag == cells ? 0 : 1] = builder_.tuple(*known_items(builder_, part));
+    if (flag == defaults || flag == cells)
+      closure.parts[flag == cells ? 0 : 1] = builder_.tuple(*known_items(builder_, part));
     push(builder_.make(std::move(closure)));
   }
 
@@ -248,7 +296,9 @@ class Frame {
     switch (step.opcode) {
       case Opcode::Jump: take_jump(); return false;
       case Opcode::JumpIfTrue:
-      case Opcode::JumpIfFalse: builder_.divert(truth(builder_, pop()), step.opcode == Opcode::JumpIfTrue, take_jump); return true;
+      case Opcode::JumpIfFalse:
+        builder_.divert(truth(builder_, pop()), step.opcode == Opcode::JumpIfTrue, take_jump);
+        return true;
       case Opcode::ForIter: {
         const Advance next = advance(builder_, pop(), take_jump);
         push(next.iterator);
@@ -269,7 +319,8 @@ class Frame {
     Syms parts(1 + code_.entry_steps.size());
     parts[0] = builder_.integer(entry);
     parts[1 + entry] = builder_.make({.tag = Tag::Frame, .parts = without_dead(at_ + 1, state_)});
-    builder_.leave_for(yielded_, {item, builder_.make({.tag = Tag::Generator, .object = generator_, .parts = std::move(parts)})});
+    builder_.leave_for(yielded_,
+                       {item, builder_.make({.tag = Tag::Generator, .object = generator_, .parts = std::move(parts)})});
   }
 
   Builder& builder_;
@@ -282,6 +333,7 @@ class Frame {
   const Builder::Action to_handler_ = [this] { leave_for_handler(); };
   Label yielded_;
   std::map<uint32_t, Label> labels_;
+  std::set<uint32_t> element_loop_;  // the blocks of the loop over a Series that is being followed
   Syms state_;
   uint32_t at_ = 0;
 
@@ -299,7 +351,8 @@ void run_function(Builder& builder, const Code& code, Syms variables, Label& ret
 
 Advance resume_generator(Builder& builder, Sym generator, const Builder::Action& at_end) {
   const Code& code = *generator->object->code;
-  if (builder.compilation().place.depth > max_depth) builder.compilation().refuse("nests its calls too deeply to compile");
+  if (builder.compilation().place.depth > max_depth)
+    builder.compilation().refuse("nests its calls too deeply to compile");
   Label returned;
   Label yielded;
   {
@@ -310,7 +363,8 @@ Advance resume_generator(Builder& builder, Sym generator, const Builder::Action&
     Builder::follow([&] {
       for (size_t i = 1; i < last; ++i) {
         if (parts[i] == nullptr) continue;
-        const Sym is_here = call_entry(builder, "operator.eq", {parts[0], builder.integer(static_cast<int64_t>(i - 1))});
+        const Sym is_here =
+            call_entry(builder, "operator.eq", {parts[0], builder.integer(static_cast<int64_t>(i - 1))});
         builder.divert(is_here, true, [&] { frame.enter_at(code.entry_steps[i - 1], parts[i]->parts); });
       }
       frame.enter_at(code.entry_steps[last - 1], parts[last]->parts);

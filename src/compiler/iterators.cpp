@@ -56,7 +56,8 @@ Sym reversed(Builder& builder, const Syms& values) {
   }
   const Syms& range = values[0]->parts;
   const Sym distance = call_entry(builder, "operator.mul", {plus(builder, range[1], builder.integer(-1)), range[2]});
-  return iterator(builder, Tag::Counting, {plus(builder, range[0], distance), range[1], call_entry(builder, "operator.neg", {range[2]})});
+  return iterator(builder, Tag::Counting,
+                  {plus(builder, range[0], distance), range[1], call_entry(builder, "operator.neg", {range[2]})});
 }
 
 Sym enumerate(Builder& builder, const Syms& values) {
@@ -67,7 +68,11 @@ Sym enumerate(Builder& builder, const Syms& values) {
 Sym zip(Builder& builder, const Syms& values) {
   Syms iterators;
   for (const Sym value : values) iterators.push_back(iterator_of(builder, value));
-  return iterator(builder, Tag::Zip, iterators);
+  const auto is_of_series = [](Sym each) { return each->tag == Tag::Elements && each->object == nullptr; };
+  if (iterators.empty() || !std::ranges::all_of(iterators, is_of_series)) return iterator(builder, Tag::Zip, iterators);
+  Syms items;
+  for (const Sym each : iterators) items.push_back(each->parts[0]);
+  return call_named(builder, "native.elements", {{builder.tuple(items)}});
 }
 
 constexpr auto intrinsics = std::to_array<IntrinsicEntry>({
@@ -85,12 +90,14 @@ std::span<const IntrinsicEntry> iterator_intrinsics() { return intrinsics; }
 Sym iterator_of(Builder& builder, Sym iterable) {
   if (iterable->is_iterator()) return iterable;
   if (iterable->tag == Tag::Range) return iterator(builder, Tag::Counting, iterable->parts);
-  if (iterable->tag != Tag::Runtime && known_items(builder, iterable)) return iterator(builder, Tag::Forward, {iterable, builder.integer(0)});
+  if (iterable->tag != Tag::Runtime && known_items(builder, iterable))
+    return iterator(builder, Tag::Forward, {iterable, builder.integer(0)});
   if (const Sym special = iterable->tag == Tag::Tuple ? static_attribute(builder, iterable, "__iter__") : nullptr) {
     return call(builder, special, {});
   }
   iterable = materialise(builder, iterable);
-  builder.divert(builder.is(iterable, python::iterable_kinds), false, [&] { call_entry(builder, "native.not_iterable", {iterable}); });
+  builder.divert(builder.is(iterable, python::iterable_kinds), false,
+                 [&] { call_entry(builder, "native.not_iterable", {iterable}); });
   return iterator(builder, Tag::Forward, {iterable, call_entry(builder, "native.first_position", {iterable})});
 }
 
@@ -104,7 +111,9 @@ Advance advance(Builder& builder, Sym state, const Builder::Action& at_end) {
     case Tag::Backward: return step_backward(builder, parts, at_end);
     case Tag::Counting:
       builder.divert(is_below(builder, parts[1], 1), true, at_end);
-      return {parts[0], iterator(builder, Tag::Counting, {plus(builder, parts[0], parts[2]), plus(builder, parts[1], builder.integer(-1)), parts[2]})};
+      return {parts[0],
+              iterator(builder, Tag::Counting,
+                       {plus(builder, parts[0], parts[2]), plus(builder, parts[1], builder.integer(-1)), parts[2]})};
     case Tag::Enumerate: {
       const Advance next = advance(builder, parts[0], at_end);
       const Scoped exits(builder.on_failure, nullptr);
@@ -113,6 +122,7 @@ Advance advance(Builder& builder, Sym state, const Builder::Action& at_end) {
     }
     case Tag::Zip: return step_together(builder, parts, at_end);
     case Tag::Generator: return resume_generator(builder, state, at_end);
+    case Tag::Elements: builder.compilation().refuse("reads " + std::string(state->name) + " as a whole");
     default: builder.unsupported("iterates over " + describe(builder, state));
   }
 }
@@ -138,7 +148,8 @@ Sym drain(Builder& builder, Sym iterable) {
 Sym drain_at_most(Builder& builder, Sym state, size_t count) {
   const Sym list = call_entry(builder, "native.list", {});
   const Sym counter = iterator_of(builder, range(builder, {builder.integer(static_cast<int64_t>(count))}));
-  for_each(builder, iterator(builder, Tag::Zip, {counter, state}), [&](Sym pair) { call_entry(builder, "list.append", {list, pair->parts[1]}); });
+  for_each(builder, iterator(builder, Tag::Zip, {counter, state}),
+           [&](Sym pair) { call_entry(builder, "list.append", {list, pair->parts[1]}); });
   return list;
 }
 

@@ -81,6 +81,14 @@ bool is_worth_unrolling(Builder& builder, Sym iterator);
 void run_function(Builder& builder, const Code& code, Syms variables, Label& returned);
 Advance resume_generator(Builder& builder, Sym generator, const Builder::Action& at_end);
 
+// elementwise.cpp
+BatchScope scope_from_here(Builder& builder, bool collects);
+// Returns the first steps of the loop's blocks.
+std::set<uint32_t> check_element_loop(Builder& builder, const Code& code, const Region& loop, Sym elements);
+// The entry to call in place of one that may change what rows share.
+const python::Entry& entry_within_batch(Builder& builder, const python::Entry& entry, const Syms& arguments);
+void check_collectors(const Compilation& compilation, const Function& function);
+
 // What a name means to the compiler itself. Returns null to leave the call to a model or the tables.
 using Intrinsic = Sym (*)(Builder&, const Syms&);
 struct IntrinsicEntry {
@@ -92,5 +100,6 @@ struct IntrinsicEntry {
 std::span<const IntrinsicEntry> operator_intrinsics();
 std::span<const IntrinsicEntry> class_intrinsics();
 std::span<const IntrinsicEntry> iterator_intrinsics();
+std::span<const IntrinsicEntry> elementwise_intrinsics();
 
 }  // namespace firesteel::compiler

@@ -13,8 +13,6 @@ bool same_structure(Sym a, Sym b) {
          a->names == b->names && a->parts.size() == b->parts.size();
 }
 
-bool is_new(Sym symbol) { return symbol->tag == Tag::Tuple || symbol->is_new; }
-
 }  // namespace
 
 Sym Builder::with_parts(Sym symbol, const std::function<Sym(size_t)>& part) {
@@ -29,7 +27,8 @@ Sym Builder::with_parts(Sym symbol, const std::function<Sym(size_t)>& part) {
 // For what only some of the paths have, and so need not have been computed on the others.
 Sym Builder::generalised(Sym shape, const Path& path) {
   if (shape == nullptr) return nullptr;
-  if (shape->tag != Tag::Runtime) return with_parts(shape, [&](size_t i) { return generalised(shape->parts[i], path); });
+  if (shape->tag != Tag::Runtime)
+    return with_parts(shape, [&](size_t i) { return generalised(shape->parts[i], path); });
   if (function_.values[shape->number].constant) return shape;
   return make({.tag = Tag::Varying, .kinds = kinds_on(path, shape), .is_new = shape->is_new});
 }
@@ -48,6 +47,11 @@ Sym Builder::joined(Sym shape, const Path& known, Sym other, const Path& path) {
   if (before.empty() || added.empty()) {
     return compilation_.unusable("a function, class or iterator that depends on the path taken");
   }
+  const auto is_new = [&](Sym each) {
+    const bool is_shared = each->tag == Tag::Runtime && each->number < compilation_.batch.first_value &&
+                           each->kinds.overlaps(python::mutable_kinds);
+    return each->tag == Tag::Tuple || (each->is_new && !is_shared);
+  };
   if (shape->tag == Tag::Varying && added.within(before) && (!shape->is_new || is_new(other))) return shape;
   return make({.tag = Tag::Varying, .kinds = before | added, .is_new = is_new(shape) && is_new(other)});
 }
@@ -75,7 +79,8 @@ bool Builder::widen(Label::Edge& shape, const Label::Edge& edge, bool closes_loo
 
 Sym Builder::with_parameters(Sym shape, BlockId block) {
   if (shape == nullptr) return nullptr;
-  if (shape->tag != Tag::Varying) return with_parts(shape, [&](size_t i) { return with_parameters(shape->parts[i], block); });
+  if (shape->tag != Tag::Varying)
+    return with_parts(shape, [&](size_t i) { return with_parameters(shape->parts[i], block); });
   const ValueId value = new_value({shape->kinds});
   function_.blocks[block].parameters.push_back(value);
   return runtime(value, shape->is_new);
@@ -93,7 +98,8 @@ Syms Builder::enter(const Label::Edge& shape, BlockId block) {
 void Builder::gather(Sym shape, Sym actual, Syms& passed) {
   if (shape == nullptr) return;
   if (shape->tag != Tag::Varying) {
-    for (size_t i = 0; i < shape->parts.size(); ++i) gather(shape->parts[i], actual != nullptr ? actual->parts[i] : nullptr, passed);
+    for (size_t i = 0; i < shape->parts.size(); ++i)
+      gather(shape->parts[i], actual != nullptr ? actual->parts[i] : nullptr, passed);
   } else if (actual == nullptr) {
     passed.push_back(runtime(new_value({KindSet(), python::Value::of(Kind::Unbound, 0)}), true));
   } else {

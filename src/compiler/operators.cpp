@@ -163,10 +163,22 @@ Sym divmod(Builder& builder, const Syms& values) {
   return builder.tuple({quotient, call_entry(builder, "operator.mod", values)});
 }
 
-Sym prepend(Builder& builder, const Syms& values) {
-  Syms items = values[1]->parts;
-  items.insert(items.begin(), values[0]);
+Sym join_tuple(Builder& builder, const Syms& values) {
+  Syms items = *known_items(builder, values[0]);
+  const std::optional<Syms> more = known_items(builder, values[1]);
+  if (!more) return call_entry(builder, "operator.add", {values[0], call_entry(builder, "tuple", {values[1]})});
+  items.insert(items.end(), more->begin(), more->end());
   return builder.tuple(items);
+}
+
+// `int | None`, for isinstance.
+Sym either_class(Builder& builder, const Syms& values) {
+  const auto is_class = [](Sym each) {
+    return each->tag == Tag::Name || (each->tag == Tag::Tuple && each->name == "union");
+  };
+  if (!is_class(values[0])) return nullptr;
+  const Sym second = is_none(builder, values[1]) ? builder.make({.tag = Tag::Name, .name = "NoneType"}) : values[1];
+  return is_class(second) ? builder.make({.tag = Tag::Tuple, .name = "union", .parts = {values[0], second}}) : nullptr;
 }
 
 // For a model that meets what it does not cover.
@@ -194,7 +206,8 @@ constexpr auto intrinsics = std::to_array<IntrinsicEntry>({
     {"str", 1, 1, text_itself},
     {"format", 1, 1, text_itself},
     {"native.tuple", 0, any_count, [](Builder& b, const Syms& v) { return b.tuple(v); }},
-    {"native.prepend", 2, 2, prepend},
+    {"native.join_tuple", 2, 2, join_tuple},
+    {"operator.or_", 2, 2, either_class},
     {"native.check_cause", 1, 1, check_cause},
     {"native.unsupported", 1, 1, refuse},
 });

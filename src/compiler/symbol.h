@@ -41,6 +41,7 @@ enum class Tag : uint8_t {
   Counting,   // the next number, how many are left, and the step
   Enumerate,  // an iterator and the count
   Zip,        // iterators
+  Elements,   // of a Series, or with an `object` the batches given to that code: only its one part
   Generator,  // of the code `object`: the entry to resume at, then for each entry its frame there, or null
 };
 

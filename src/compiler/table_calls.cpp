@@ -27,8 +27,13 @@ struct Candidate {
 std::optional<Syms> bind_arguments(Builder& builder, const Entry& entry, const Arguments& given) {
   Syms bound;
   size_t next = 0;
-  Symbol keywords{.tag = Tag::Keywords, .parts = {given.values.begin() + given.positional(), given.values.end()}, .names = given.keywords};
-  const auto rest = [&] { return Syms(given.values.begin() + std::exchange(next, given.positional()), given.values.begin() + given.positional()); };
+  Symbol keywords{.tag = Tag::Keywords,
+                  .parts = {given.values.begin() + given.positional(), given.values.end()},
+                  .names = given.keywords};
+  const auto rest = [&] {
+    return Syms(given.values.begin() + std::exchange(next, given.positional()),
+                given.values.begin() + given.positional());
+  };
   for (const python::Parameter& parameter : entry.parameters) {
     const auto named = std::ranges::find(keywords.names, parameter.name);
     if (parameter.type.takes_rest) {
@@ -56,13 +61,16 @@ std::optional<Syms> bind_arguments(Builder& builder, const Entry& entry, const A
 
 Sym dict_of_keywords(Builder& builder, Sym keywords) {
   Syms items;
-  for (size_t i = 0; i < keywords->parts.size(); ++i) items.insert(items.end(), {builder.text(keywords->names[i]), keywords->parts[i]});
+  for (size_t i = 0; i < keywords->parts.size(); ++i)
+    items.insert(items.end(), {builder.text(keywords->names[i]), keywords->parts[i]});
   return call_entry(builder, "native.dict", items);
 }
 
 // Null if the call must be made for each row.
 Sym folded(Builder& builder, const Entry& entry, const Syms& arguments, bool& raises) {
-  if (entry.has_effect || entry.is_mutator || (entry.result.is_new && entry.result.kinds.overlaps(python::mutable_kinds))) return nullptr;
+  if (entry.has_effect || entry.is_mutator ||
+      (entry.result.is_new && entry.result.kinds.overlaps(python::mutable_kinds)))
+    return nullptr;
   std::vector<Value> values;
   for (const Sym argument : arguments) {
     const std::optional<Value> value = builder.constant_of(argument);
@@ -99,22 +107,29 @@ Sym emit_call(Builder& builder, const Entry& entry, Syms arguments) {
   bool raises = false;
   if (const Sym result = folded(builder, entry, arguments, raises)) return result;
   note_call(builder, entry, arguments);
+  if (const Entry& instead = entry_within_batch(builder, entry, arguments); &instead != &entry) {
+    return emit_call(builder, instead, arguments);
+  }
   // An in-place operator gives back its first argument.
-  const bool is_new = entry.result.is_new || (entry.name.starts_with("operator.i") && entry.is_mutator && arguments[0]->is_new);
-  const Sym result = builder.emit({.op = Op::Call, .entry = &entry}, arguments, raises ? KindSet() : entry.result.kinds, entry.can_fail, is_new);
+  const bool is_new =
+      entry.result.is_new || (entry.name.starts_with("operator.i") && entry.is_mutator && arguments[0]->is_new);
+  const Sym result = builder.emit({.op = Op::Call, .entry = &entry}, arguments, raises ? KindSet() : entry.result.kinds,
+                                  entry.can_fail, is_new);
   return entry.returns_iterator ? iterator_of(builder, result) : result;
 }
 
 // Tests the arguments' kinds until one overload is certain, and makes each call once.
 class Dispatch {
  public:
-  Dispatch(Builder& builder, std::vector<Candidate> candidates) : builder_(builder), candidates_(std::move(candidates)) {}
+  Dispatch(Builder& builder, std::vector<Candidate> candidates)
+      : builder_(builder), candidates_(std::move(candidates)) {}
 
   bool can_match() const { return !possible().empty(); }
 
   Sym run() {
     const std::vector<size_t> all = possible();
-    if (undecided(candidates_[all[0]]) == no_id) return emit_call(builder_, *candidates_[all[0]].entry, candidates_[all[0]].arguments);
+    if (undecided(candidates_[all[0]]) == no_id)
+      return emit_call(builder_, *candidates_[all[0]].entry, candidates_[all[0]].arguments);
     constexpr size_t most_inlined = 2;
     inlined_before_ = all.size() > most_inlined + 1 ? all[most_inlined] : candidates_.size();
     Builder::follow([&] { decide(); });
@@ -135,7 +150,8 @@ class Dispatch {
     if (rejects_none()) {
       for (const Sym argument : candidates_[0].arguments) {
         if (is_rejected_if_none(argument)) {
-          builder_.divert(builder_.is(argument, Kind::None), true, [&] { call_entry(builder_, "native.none_argument", {}); });
+          builder_.divert(builder_.is(argument, Kind::None), true,
+                          [&] { call_entry(builder_, "native.none_argument", {}); });
         }
       }
     }
@@ -147,7 +163,9 @@ class Dispatch {
   }
 
  private:
-  KindSet kinds_of(Sym argument) const { return argument->tag == Tag::Keywords ? Kind::Dict : builder_.kinds_of(argument); }
+  KindSet kinds_of(Sym argument) const {
+    return argument->tag == Tag::Keywords ? Kind::Dict : builder_.kinds_of(argument);
+  }
 
   // Only for the first parameter: a later one might be looked at after another error.
   bool is_rejected_if_none(Sym argument) const {
@@ -160,7 +178,8 @@ class Dispatch {
     for (size_t c = 0; c < candidates_.size(); ++c) {
       const Candidate& candidate = candidates_[c];
       bool matches = true;
-      for (size_t i = 0; i < candidate.arguments.size(); ++i) matches &= kinds_of(candidate.arguments[i]).overlaps(candidate.type_of(i).kinds);
+      for (size_t i = 0; i < candidate.arguments.size(); ++i)
+        matches &= kinds_of(candidate.arguments[i]).overlaps(candidate.type_of(i).kinds);
       if (matches) found.push_back(c);
       if (matches && undecided(candidate) == no_id) break;
     }
@@ -180,7 +199,8 @@ class Dispatch {
     const bool are_alike = std::ranges::all_of(left, [&](size_t c) {
       const Entry& entry = *candidates_[c].entry;
       const auto is_prepared = [](const python::Parameter& each) { return each.type.prepare != nullptr; };
-      return candidates_[c].arguments == arguments && !entry.returns_iterator && std::ranges::none_of(entry.parameters, is_prepared);
+      return candidates_[c].arguments == arguments && !entry.returns_iterator &&
+             std::ranges::none_of(entry.parameters, is_prepared);
     });
     const bool are_plain = std::ranges::none_of(arguments, [](Sym each) { return each->tag == Tag::Keywords; });
     return are_alike && are_plain && (late_.empty() || candidates_[*late_.begin()].arguments == arguments);
@@ -218,6 +238,7 @@ class Dispatch {
     for (const size_t c : late_) {
       const Entry& entry = *entries.emplace_back(candidates_[c].entry);
       note_call(builder_, entry, arguments);
+      entry_within_batch(builder_, entry, arguments);
       result = result | entry.result.kinds;
       is_new &= entry.result.is_new || !entry.result.kinds.overlaps(python::mutable_kinds);
     }
@@ -236,7 +257,8 @@ class Dispatch {
 std::vector<Candidate> candidates_for(Builder& builder, python::Overloads overloads, const Arguments& arguments) {
   std::vector<Candidate> candidates;
   for (const Entry* entry : overloads) {
-    if (std::optional<Syms> bound = bind_arguments(builder, *entry, arguments)) candidates.push_back({entry, std::move(*bound)});
+    if (std::optional<Syms> bound = bind_arguments(builder, *entry, arguments))
+      candidates.push_back({entry, std::move(*bound)});
   }
   return candidates;
 }
@@ -244,7 +266,8 @@ std::vector<Candidate> candidates_for(Builder& builder, python::Overloads overlo
 const Entry* entry_that_drains(const std::vector<Candidate>& candidates, Sym argument) {
   for (const Candidate& candidate : candidates) {
     const auto at = std::ranges::find(candidate.arguments, argument);
-    if (at != candidate.arguments.end() && candidate.type_of(at - candidate.arguments.begin()).drains) return candidate.entry;
+    if (at != candidate.arguments.end() && candidate.type_of(at - candidate.arguments.begin()).drains)
+      return candidate.entry;
   }
   return nullptr;
 }

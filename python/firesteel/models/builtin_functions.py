@@ -77,7 +77,7 @@ def _extreme(name: str, first: Any, rest: tuple[Any, ...], key: Any, default: An
     best = best_key = None
     if rest and default is not _absent:
         native.exit()
-    for item in native.prepend(first, rest) if rest else first:
+    for item in (first, *rest) if rest else first:
         item_key = item if key is None else key(item)
         if not found or (item_key < best_key if name == "min" else item_key > best_key):
             found, best, best_key = True, item, item_key
@@ -85,7 +85,9 @@ def _extreme(name: str, first: Any, rest: tuple[Any, ...], key: Any, default: An
         return best
     if default is not _absent:
         return default
-    raise ValueError(name + ("() arg is an empty sequence" if native.python_minor() < 12 else "() iterable argument is empty"))
+    raise ValueError(
+        name + ("() arg is an empty sequence" if native.python_minor() < 12 else "() iterable argument is empty")
+    )
 
 
 @model("min")

@@ -15,7 +15,8 @@ std::optional<compiler::UdfMode> mode_of(plan::EvalType type) {
   switch (type) {
     case plan::EvalType::Pickle: return compiler::UdfMode::Pickle;
     case plan::EvalType::Arrow: return compiler::UdfMode::Arrow;
-    case plan::EvalType::Pandas: return compiler::UdfMode::Pandas;
+    case plan::EvalType::Pandas:
+    case plan::EvalType::PandasIterator: return compiler::UdfMode::Pandas;
     default: return std::nullopt;
   }
 }
@@ -39,7 +40,7 @@ Verdict UdfCompiler::compile(const plan::Expr& call, const plan::Settings& setti
   const plan::UdfCall& udf = *call.as<plan::UdfCall>();
   const std::vector<plan::PythonFunctionPtr> chain = functions_of(udf);
   const std::optional<compiler::UdfMode> mode = mode_of(chain.front()->eval_type);
-  if (!mode) return compiler::NotCompiled{"it takes an iterator of batches or Arrow arrays, not values"};
+  if (!mode) return compiler::NotCompiled{"it takes Arrow arrays, not values"};
 
   compiler::UdfSignature signature{.mode = *mode, .result = call.type, .session_time_zone = settings.time_zone()};
   for (size_t i = 0; i < call.children.size(); ++i) {

@@ -9,6 +9,8 @@ namespace firesteel::python {
   PART(declare_hot_iteration)         \
   PART(declare_hot_containers)        \
   PART(declare_hot_columns)           \
+  PART(declare_hot_series)            \
+  PART(declare_series)                \
   PART(declare_protocols)             \
   PART(declare_numbers)               \
   PART(declare_iteration)             \
