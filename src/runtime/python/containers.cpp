@@ -100,7 +100,24 @@ Value* Dict::find(Str key) const {
   return nullptr;
 }
 
+void Dict::set(Context& context, Str key, Value value) {
+  constexpr size_t smallest = 8;
+  if (size_ == capacity_ && find(key) == nullptr) reserve(context, std::max(smallest, size_t{2} * size_));
+  const uint64_t hash = hash_bytes(key.text);
+  size_t slot = hash & slot_mask_;
+  for (; slots_[slot] != 0; slot = (slot + 1) & slot_mask_) {
+    Entry& entry = entries_[slots_[slot] - 1];
+    if (entry.hash != hash || !entry.key.is(Kind::Str) || !same_bytes(Str::from(entry.key).text, key.text)) continue;
+    entry.value = value;
+    return;
+  }
+  entries_[size_] = {key.boxed(), value, hash};
+  slots_[slot] = ++size_;
+  ++version_;
+}
+
 void Dict::set(Context& context, Value key, Value value) {
+  if (key.is(Kind::Str) && !context.failed()) return set(context, Str::from(key), value);
   const uint64_t hash = hash_of(context, key);
   if (Entry* entry = find(context, key, hash)) {
     entry->value = value;

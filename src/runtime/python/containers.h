@@ -83,6 +83,7 @@ class Dict {
   Value* find(Context& context, Value key) const;
   Value* find(Str key) const;
   void set(Context& context, Value key, Value value);
+  void set(Context& context, Str key, Value value);
   void erase(Context& context, const Value* found);
   void clear();
 

@@ -44,7 +44,7 @@ class Decoder {
     return context_.raise(Raise::JsonDecodeError, "Expecting value: line 1 column 1 (char 0)");
   }
 
-  Value read(JsonToken token) {
+  [[gnu::always_inline]] Value read(JsonToken token) {
     switch (token) {
       case JsonToken::BeginObject: return read_object();
       case JsonToken::BeginArray: return read_array();
@@ -58,7 +58,7 @@ class Decoder {
     }
   }
 
-  Value string() {
+  [[gnu::always_inline]] Value string() {
     if (!reader_.has_escapes()) return Str{reader_.raw(), text_.known_ascii}.boxed();
     const UnescapedJson unescaped = unescape_json(reader_.raw(), context_.arena());
     return unescaped.had_lone_surrogate ? context_.exit() : Str{unescaped.text}.boxed();
@@ -92,7 +92,7 @@ class Decoder {
       const Value key = string();
       if (context_.failed()) break;
       const Value value = read(reader_.next());
-      if (!context_.failed()) dict->set(context_, key, value);
+      if (!context_.failed()) dict->set(context_, Str::from(key), value);
     }
     return Value::object(dict);
   }

@@ -28,6 +28,17 @@ constexpr auto base64_values = [] {
 std::string_view encode_hex(std::string_view bytes, Arena& arena, std::string_view digits) {
   TextBuilder out(arena, bytes.size() * 2);
   char* next = out.extend(bytes.size() * 2);
+  // Four bytes at a time: each half byte is spread to a byte of its own, and those past nine are moved to the letters.
+  constexpr uint64_t ones = 0x0101010101010101;
+  const uint64_t to_letters = digits[10] - '0' - 10;
+  for (; bytes.size() >= 4; bytes.remove_prefix(4), next += 8) {
+    uint64_t word = load_unaligned<uint32_t>(bytes.data());
+    word = (word | word << 16) & 0x0000FFFF0000FFFF;
+    word = (word | word << 8) & 0x00FF00FF00FF00FF;
+    word = (word >> 4 | word << 8) & ones * 15;
+    word += ones * '0' + ((word + ones * 6) >> 4 & ones) * to_letters;
+    std::memcpy(next, &word, sizeof word);
+  }
   for (const char byte : bytes) {
     *next++ = digits[static_cast<uint8_t>(byte) >> 4];
     *next++ = digits[byte & 15];

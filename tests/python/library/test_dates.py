@@ -34,7 +34,7 @@ def test_strptime():
     rng = random.Random(1)
     rows = []
     for _ in range(2 * COUNT):
-        layout = format_of(rng, [*"YymdHIMSfjbBaApzZ"])
+        layout = format_of(rng, rng.choice([[*"YymdHIMSfjbBaApzZ"], [*"YmdHMSf"]]))
         text = moment_of(rng).strftime(layout)
         rows.append((rng.choice([text, text.replace("0", ""), text.upper(), mutated(rng, text, "0136 :Zé٣")]), layout))
     check(parse, "string, string", rows, native=0.7)
@@ -48,7 +48,10 @@ def test_strftime():
     rng = random.Random(2)
     directives = [*"YymdHIMSfjbBaApPzZUWVGuwecxXDFTRh", "-d", "-m", "-H", "-I", "-j", "-y", "-Y"]
     check(
-        write, "string, string", [(str(moment_of(rng)), format_of(rng, directives)) for _ in range(COUNT)], native=0.9
+        write,
+        "string, string",
+        [(str(moment_of(rng)), format_of(rng, rng.choice([directives, [*"YymdHMS"]]))) for _ in range(COUNT)],
+        native=0.9,
     )
 
 

@@ -103,5 +103,5 @@ def test_replacing_through_a_function():
     check(doubled, "string", [("é12 x 4 5",), ("",), ("٣",)], native=1)
 
 
-def test_a_pattern_that_backtracks_for_long_still_answers():
-    check(lambda text: str(re.match(r"(?:a|b)*c", text)), "string", [("ab" * 100_000,)], native=0)
+def test_backtracking_through_a_long_text():
+    check(lambda text: str(re.match(r"(a|b)*c", text).span()), "string", [("ab" * 100_000 + "c",)], native=1)

@@ -65,6 +65,18 @@ def test_searching_and_splitting():
     check(cut, "string, string, int", rows, native=1)
 
 
+def test_words_and_substrings_across_blocks():
+    rng = random.Random(4)
+    alphabets = ["ab ", "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaab\t", "a      \n", "abé  \u00a0"]
+    rows = [(text_of(rng, rng.choice(alphabets), 140), text_of(rng, "aab ", 19)) for _ in range(2000 * SCALE)]
+    check(
+        lambda a, b: repr((a.split(), a.encode().split(), a.find(b), a.count(b[:3]), a.title())),
+        "string, string",
+        rows,
+        1,
+    )
+
+
 def test_similarity():
     def compare(a, b):
         return repr((difflib.SequenceMatcher(None, a, b).ratio(), difflib.get_close_matches(a, [b, "abab", "éa"], 2)))

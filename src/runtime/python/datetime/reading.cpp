@@ -65,6 +65,22 @@ class DateLayout::Matcher {
   std::string_view rest() const { return rest_; }
   bool is_unsure() const { return is_unsure_; }
 
+  bool match_usual(const DateLayout& layout, std::string_view text) {
+    if (text.size() != layout.usual_size_ || text.empty()) return false;
+    bool fits = true;
+    for (const PlacedStep& step : layout.usual_literals_) fits &= text[step.offset] == step.letter;
+    for (const PlacedStep& step : layout.usual_numbers_) {
+      uint32_t value = 0;
+      for (const char* pair = &text[step.offset]; pair < &text[step.offset] + step.max_digits; pair += 2) {
+        fits &= is_ascii_digit(pair[0]) && is_ascii_digit(pair[1]);
+        value = value * 100 + (pair[0] - '0') * 10 + (pair[1] - '0');
+      }
+      fits &= value - step.lowest <= static_cast<uint32_t>(step.highest - step.lowest);
+      (*this)[step.field] = static_cast<int32_t>(value);
+    }
+    return fits;
+  }
+
   // The first way in which the steps match the start of `text`.
   bool match(const Step* step, std::string_view text) {
     for (; step != end_; ++step) {
@@ -158,6 +174,18 @@ bool DateLayout::add_directive(char letter) {
   return true;
 }
 
+void DateLayout::place_steps() {
+  size_t offset = 0;
+  for (Step step : steps_) {
+    const bool is_number = step.syntax == Syntax::Digits && step.max_digits % 2 == 0;
+    if (!is_number && step.syntax != Syntax::Literal && step.syntax != Syntax::Spaces) return;
+    if (!is_number) step.letter = step.syntax == Syntax::Spaces ? ' ' : to_ascii_upper(step.letter);
+    (is_number ? usual_numbers_ : usual_literals_).push_back({step, offset});
+    offset += is_number ? step.max_digits : 1;
+  }
+  usual_size_ = offset;
+}
+
 std::unique_ptr<DateLayout> DateLayout::prepare(Context& context, std::string_view format) {
   auto layout = std::make_unique<DateLayout>();
   layout->format_ = format;
@@ -180,6 +208,7 @@ std::unique_ptr<DateLayout> DateLayout::prepare(Context& context, std::string_vi
       has_both(Field::ZoneOffset, Field::ZoneName)) {
     return context.exit("an unusual format for strptime");
   }
+  layout->place_steps();
   return layout;
 }
 
@@ -197,7 +226,7 @@ Failure DateLayout::mismatch(Context& context, std::string_view text, size_t mat
 
 DateLayout::Reading DateLayout::read(Context& context, std::string_view text) const {
   Matcher found(steps_);
-  const bool matches = found.match(steps_.data(), text);
+  const bool matches = found.match_usual(*this, text) || found.match(steps_.data(), text);
   if (found.is_unsure()) return context.exit();
   if (!matches || !found.rest().empty())
     return mismatch(context, text, matches ? text.size() - found.rest().size() : not_found);

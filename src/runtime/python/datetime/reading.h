@@ -51,15 +51,24 @@ class DateLayout {
     uint8_t min_digits, max_digits;
     int32_t lowest, highest;
   };
+  // A step, and where it lies in a text whose numbers all have their full width.
+  struct PlacedStep : Step {
+    size_t offset;
+  };
   class Matcher;
 
   bool has(Field field) const { return (fields_ >> static_cast<int>(field) & 1) != 0; }
   bool add_directive(char letter);
+  void place_steps();
   Failure mismatch(Context& context, std::string_view text, size_t matched) const;
 
   std::string_view format_;
   std::vector<Step> steps_;
   uint32_t fields_ = 0;
+  // Most texts have this shape, which needs no search. The size is zero if there is none.
+  size_t usual_size_ = 0;
+  std::vector<PlacedStep> usual_literals_;
+  std::vector<PlacedStep> usual_numbers_;
 };
 
 }  // namespace firesteel::python

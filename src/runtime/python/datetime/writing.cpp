@@ -3,6 +3,8 @@
 #include "runtime/python/datetime/writing.h"
 
 #include <algorithm>
+#include <string>
+#include <vector>
 
 #include "runtime/number/integer_text.h"
 #include "runtime/python/table.h"
@@ -135,13 +137,62 @@ DateTime as_datetime(Temporal value) {
                               : combine({days_from_civil({1900, 1, 1})}, Time::from(value));
 }
 
+// A format of strftime. One with only numbers of a fixed width is a text whose pairs of digits are overwritten.
+class DateTemplate {
+ public:
+  static std::unique_ptr<DateTemplate> prepare(Context& context, std::string_view format) {
+    format_datetime(context, {}, format);  // Exits now for what it does not know.
+    auto result = std::make_unique<DateTemplate>();
+    result->format_ = format;
+    result->is_fixed_ = !context.failed() && result->place_pairs();
+    return result;
+  }
+
+  Str fill(Context& context, DateTime time) const {
+    const CivilDate date = civil_from_days(day_of_micros(time.micros));
+    if (!is_fixed_ || date.year < 1000) return format_datetime(context, time, format_);
+    const TimeOfDay clock = time_of_day(time.micros);
+    const int32_t values[] = {date.year / 100, date.year % 100, date.month,  date.day,
+                              clock.hour,      clock.minute,    clock.second};
+    char* text = context.allocate(blank_.size());
+    copy_bytes(text, blank_.data(), blank_.size());
+    for (const auto& [offset, value] : pairs_) write_two_digits(text + offset, values[value]);
+    return {{text, blank_.size()}};
+  }
+
+ private:
+  bool place_pairs() {
+    constexpr std::string_view directives = "YymdHMS";
+    const auto add_pair = [&](size_t value) {
+      pairs_.emplace_back(blank_.size(), value);
+      blank_ += "00";
+    };
+    for (size_t at = 0; at < format_.size(); ++at) {
+      if (format_[at] != '%') {
+        blank_ += format_[at];
+        continue;
+      }
+      const size_t value = directives.find(format_[++at]);
+      if (value == not_found) return false;
+      add_pair(value);
+      if (format_[at] == 'Y') add_pair(value + 1);
+    }
+    return true;
+  }
+
+  std::string_view format_;
+  bool is_fixed_ = false;
+  std::string blank_;
+  std::vector<std::pair<size_t, size_t>> pairs_;  // where, and which of the values
+};
+
 template <class Receiver>
-Str format_with(Context& context, Receiver value, Str format) {
-  return format_datetime(context, as_datetime(Value(value)), format.text);
+Str format_with(Context& context, Receiver value, Prepared<DateTemplate> format) {
+  return format->fill(context, as_datetime(Value(value)));
 }
 
 void append_with_spec(Context& context, Value value, std::string_view spec, TextBuilder& out) {
-  out.append(format_with(context, value, {spec}).text);
+  out.append(format_datetime(context, as_datetime(value), spec).text);
 }
 
 void append_iso_date(TextBuilder& out, int64_t days) {

@@ -47,6 +47,16 @@ Str rebuild(Context& context, Str text, auto write) {
 
 Str title(Context& context, Str text) {
   bool in_word = false;
+  if (classified(text).known_ascii) {
+    char* next = context.allocate(text.text.size());
+    const std::string_view result(next, text.text.size());
+    for (const char c : text.text) {
+      const bool is_letter = is_ascii_letter(c);
+      *next++ = static_cast<char>((c & ~(is_letter << 5)) | (is_letter & in_word) << 5);
+      in_word = is_letter;
+    }
+    return ascii_str(result);
+  }
   return rebuild(context, text, [&](TextBuilder& out, char32_t c, size_t offset) {
     in_word ? append_lower(out, text.text, offset) : append_title(out, c);
     in_word = has_case(c);

@@ -99,12 +99,30 @@ Tuple* partition(Context& context, Text text, Text separator) {
   return Tuple::make(context, parts);
 }
 
+// With no branch for each byte. `by` is at most one byte.
+std::string_view replace_byte(Context& context, std::string_view text, char old_byte, std::string_view by) {
+  char* const start = context.allocate(text.size());
+  char* next = start;
+  if (by.empty()) {
+    for (const char byte : text) {
+      *next = byte;
+      next += byte != old_byte ? 1 : 0;
+    }
+  } else {
+    next = std::replace_copy(text.begin(), text.end(), start, old_byte, by[0]);
+  }
+  return {start, next};
+}
+
 template <class Text>
 Text replace(Context& context, Text text, Text old_text, Text new_text, int64_t max_count) {
   const std::string_view view = view_of(text);
   const std::string_view needle = view_of(old_text);
   size_t found = find_bytes(view, needle);
   if (found == not_found) return text;
+  if (needle.size() == 1 && view_of(new_text).size() <= 1 && max_count < 0) {
+    return make_text<Text>(replace_byte(context, view, needle[0], view_of(new_text)), is_narrow(text));
+  }
   TextBuilder out(context.arena(), view.size() + 2 * view_of(new_text).size());
   size_t copied = 0;
   for (; found != not_found && max_count != 0; max_count -= max_count > 0 ? 1 : 0) {

@@ -1,6 +1,7 @@
 // The methods of str and bytes that cut text apart.
 
 #include <algorithm>
+#include <utility>
 
 #include "runtime/python/containers.h"
 #include "runtime/python/table.h"
@@ -42,17 +43,38 @@ constexpr auto is_blank = [](char32_t c) { return std::is_same_v<Text, Str> ? is
 template <class Text>
 constexpr auto is_not_blank = [](char32_t c) { return !is_blank<Text>(c); };
 
-// The end of the word at `at`, passing over printable ASCII eight bytes at a time.
+// Finds the edges of words a block at a time, where a loop over bytes would mispredict each. Gives up, leaving some
+// words in the list, if it meets a byte that may start a space other than ASCII's usual ones.
 template <class Text>
-[[gnu::always_inline]] inline size_t end_of_word(std::string_view view, size_t at) {
-  for (; view.size() - at >= 8; at += 8) {
-    const auto word = load_unaligned<uint64_t>(view.data() + at);
-    const uint64_t others = ((word - 0x2121212121212121) | word) & high_bit_of_each_byte;
-    if (others == 0) continue;
-    at += std::countr_zero(others) / 8;
-    break;
+bool split_at_plain_spaces(Context& context, Text text, List& words) {
+  const std::string_view view = view_of(text);
+  if (view.size() < sizeof(ByteBlock)) return false;
+  size_t start = 0;
+  uint64_t in_word = 0;
+  for (size_t chunk = 0; chunk < view.size(); chunk += 64) {
+    uint64_t letters = 0;
+    uint32_t unusual = 0;
+    for (size_t at = chunk; at < chunk + 64; at += sizeof(ByteBlock)) {
+      const size_t from = std::min(at, view.size() - sizeof(ByteBlock));
+      const ByteBlock block = load_block(view.data() + from);
+      unusual |= bits_of((block - 0x1C < 4) | (block == 0xC2) | (block - 0xE1 < 3));
+      letters |= uint64_t{bits_of((block != ' ') & (block - '\t' >= 5))} >> (at - from) << (at - chunk);
+    }
+    if (unusual != 0) return false;
+    const uint64_t edges = letters ^ (letters << 1 | in_word);
+    uint64_t starts = edges & letters;
+    for (uint64_t ends = edges & ~letters; ends != 0; ends &= ends - 1) {
+      if (std::exchange(in_word, 0) == 0) {
+        start = chunk + std::countr_zero(starts);
+        starts &= starts - 1;
+      }
+      words.append(context, part_of(text, start, chunk + std::countr_zero(ends)).boxed());
+    }
+    if (starts != 0) start = chunk + std::countr_zero(starts);
+    in_word = letters >> 63;
   }
-  return skip_while<Text>(view, at, is_not_blank<Text>);
+  if (in_word != 0) words.append(context, part_of(text, start, view.size()).boxed());
+  return true;
 }
 
 template <class Text, bool left, bool right>
@@ -80,8 +102,10 @@ List* split(Context& context, Text text, std::optional<Text> separator, int64_t 
   List* parts = List::make(context, usual_part_count);
   size_t at = 0;
   if (!separator) {
+    if (max_splits < 0 && split_at_plain_spaces(context, text, *parts)) return parts;
+    parts->size = 0;
     while ((at = skip_while<Text>(view, at, is_blank<Text>)) < view.size()) {
-      const size_t end = splits_left-- == 0 ? view.size() : end_of_word<Text>(view, at);
+      const size_t end = splits_left-- == 0 ? view.size() : skip_while<Text>(view, at, is_not_blank<Text>);
       parts->append(context, part_of(text, at, end).boxed());
       at = end;
     }
