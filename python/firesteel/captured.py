@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 from firesteel import models
+from firesteel.models import enums
 from firesteel.models.output import Logger
 
 # The name of a table entry that makes an equal object, and its arguments.
@@ -43,6 +44,8 @@ def as_stand_in(value: Any) -> object:
         return int(value)
     if kind in (type(calendar.month_name), type(calendar.day_name)):
         return value[:]
+    if enums.is_plain(value):
+        return enums.Enumeration(value)
     if kind in (logging.Logger, logging.RootLogger) and not value.hasHandlers() and not value.filters:
         levels = range(logging.DEBUG, logging.CRITICAL + 1, 10)
         return Logger(min((level for level in levels if value.isEnabledFor(level)), default=logging.CRITICAL + 1))

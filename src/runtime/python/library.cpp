@@ -38,6 +38,7 @@ namespace firesteel::python {
   PART(declare_json)                  \
   PART(declare_urls)                  \
   PART(declare_html)                  \
+  PART(declare_reductions)            \
   PART(declare_similarity)            \
   PART(declare_random)                \
   PART(declare_uuid)                  \
