@@ -151,8 +151,8 @@ void find_functions(const ExprPtr& expr, Exprs& found) {
   for (const ExprPtr& child : expr->children) find_functions(child, found);
 }
 
-void check_function(const AggregateCall& call, const Operand& function, const Specification& spec) {
-  if (call.distinct) {
+void check_function(const AggregateCall& call, bool says_distinct, const Operand& function, const Specification& spec) {
+  if (says_distinct) {
     throw analysis_error("DISTINCT_WINDOW_FUNCTION_UNSUPPORTED",
                          fmt::format("Distinct window functions are not supported: \"{}\".", function.text));
   }
@@ -188,7 +188,7 @@ Operand resolve_window(Scope& scope, const ast::Over& over, const ast::ExprPtr& 
   }
   Specification spec = resolve_specification(scope, over);
   const AggregateCall& first = *calls[0]->as<AggregateCall>();
-  check_function(first, value, spec);
+  check_function(first, named->distinct, value, spec);
   const NamedFrame usual = resolve_frame(scope, default_frame(*calls[0], spec), spec);
   const NamedFrame frame = over.frame ? resolve_frame(scope, *over.frame, spec) : usual;
   if (first.rejects_frame && frame.frame != usual.frame) {

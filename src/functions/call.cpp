@@ -22,22 +22,6 @@ std::string ordinal(size_t index) {
   return index < words.size() ? words[index] : fmt::format("{}th", index + 1);
 }
 
-// Spark stops at the first null argument, so a later one does not fail on that row. The test repeats the earlier
-// argument, and is therefore made only for small ones.
-void guard_after_nulls(Exprs& arguments) {
-  constexpr uint32_t small = 16;
-  Exprs nullable;
-  for (ExprPtr& argument : arguments) {
-    const ExprPtr given = argument;
-    for (size_t i = 0; given->has(plan::CanFail) && i < nullable.size(); ++i) {
-      argument = plan::call({.name = "unless_null", .sql = "CASE WHEN $0 IS NULL THEN NULL ELSE $1 END"},
-                            {nullable[i], argument}, given->type, true);
-    }
-    const bool repeatable = given->size <= small && !given->has(plan::HasUdf | plan::HasSubquery | plan::HasGenerator);
-    if (given->nullable && repeatable && nullable.size() < 2) nullable.push_back(given);
-  }
-}
-
 }  // namespace
 
 const Value* literal_value(const ExprPtr& expr) {
@@ -63,6 +47,21 @@ std::string placeholders(size_t count, size_t first) {
 ExprPtr sql_call(std::string_view name, std::string_view sql, Exprs arguments, const DataType& type, int properties) {
   const bool nullable = is_nullable(arguments, properties);
   return plan::call({.name = std::string(name), .sql = std::string(sql)}, std::move(arguments), type, nullable);
+}
+
+Exprs guard_after_nulls(Exprs arguments) {
+  constexpr uint32_t small = 16;
+  Exprs nullable;
+  for (ExprPtr& argument : arguments) {
+    const ExprPtr given = argument;
+    for (size_t i = 0; given->has(plan::CanFail) && i < nullable.size(); ++i) {
+      argument = plan::call({.name = "unless_null", .sql = "CASE WHEN $0 IS NULL THEN NULL ELSE $1 END"},
+                            {nullable[i], argument}, given->type, true);
+    }
+    const bool repeatable = given->size <= small && !given->has(plan::HasUdf | plan::HasSubquery | plan::HasGenerator);
+    if (given->nullable && repeatable && nullable.size() < 2) nullable.push_back(given);
+  }
+  return arguments;
 }
 
 Call::Call(std::string_view identity, const FunctionCall& source, const Context& context)
@@ -252,7 +251,7 @@ ExprPtr Call::native(Exprs arguments, const DataType& type, plan::VectorFunction
     variant += fmt::format(" {} {} {}", argument.expr->type.simple_string(), text.size(), text);
   }
   const bool nullable = is_nullable(arguments, properties);
-  if ((properties & SeesNulls) == 0) guard_after_nulls(arguments);
+  if ((properties & SeesNulls) == 0) arguments = guard_after_nulls(std::move(arguments));
   return plan::call({.name = std::string(identity_),
                      .variant = std::move(variant),
                      .native = std::move(function),

@@ -38,6 +38,10 @@ std::string placeholders(size_t count, size_t first = 0);
 ExprPtr sql_call(std::string_view name, std::string_view sql, Exprs arguments, const DataType& type,
                  int properties = 0);
 
+// Spark stops at the first null argument, so a later one does not fail on that row. The test for that repeats the
+// earlier argument, and is therefore made only for small ones.
+Exprs guard_after_nulls(Exprs arguments);
+
 class Call {
  public:
   // `identity` is the function's first name, which its aliases share.

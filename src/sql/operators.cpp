@@ -36,7 +36,7 @@ ExprPtr read_unary(Input& in) {
   if (is_negative_number || !in.peek().is_one_of("- + ~")) return read_operand(in);
   const Cursor::Nested nested(in);
   const Token& sign = in.next();
-  return call(sign.is("-") ? "negative" : sign.is("+") ? "positive" : "~", {read_unary(in)});
+  return call(sign.is("-") ? "-" : sign.is("+") ? "positive" : "~", {read_unary(in)});
 }
 
 const BinaryOperator* operator_at(const Token& token) {

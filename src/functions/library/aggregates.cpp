@@ -4,6 +4,7 @@
 
 #include "functions/ordering.h"
 #include "functions/registry.h"
+#include "runtime/spark/hyper_log_log.h"
 
 namespace firesteel::functions {
 namespace {
@@ -32,12 +33,24 @@ ExprPtr count(Call& call) {
 
 ExprPtr count_if(Call& call) { return count_of(call, call.as(0, TypeId::Boolean), call.as(0, TypeId::Boolean)); }
 
-// The exact count is within any bound on the error.
+// Gathers the distinct updates of Spark's sketch, of which there are few, and then builds it.
 ExprPtr approx_count_distinct(Call& call) {
   call.show_as(call.name(), 1);
-  if (call.size() == 2) call.constant(1, TypeId::Double);
-  return retype(aggregate(call, {.function = "count", .distinct = true}, {normalize_key(call[0])}, TypeId::Long),
-                TypeId::Long, false);
+  const Value error = call.size() == 2 ? call.constant(1, TypeId::Double) : Value{0.05};
+  const runtime::spark::HyperLogLog sketch(error.is_null() ? 0 : error.floating());
+  const ExprPtr hash = call.invoke("xxhash64", {call[0]});
+  const ExprPtr update = call.rows({hash}, TypeId::Long, [sketch](int64_t bits) { return sketch.update_for(bits); });
+  const ExprPtr updates = aggregate(call, {.function = "list", .distinct = true}, {update},
+                                    DataType::array(TypeId::Long, false), is_present(call, call[0]));
+  return call.dynamic(
+      {updates}, TypeId::Long,
+      [sketch](const Row& row) {
+        std::vector<int64_t> seen;
+        for (const Ref element : row[0].is_null() ? Elements{} : row[0].elements())
+          seen.push_back(element.as<int64_t>());
+        row.result.set(sketch.estimate(std::move(seen)));
+      },
+      SeesNulls | NeverNull);
 }
 
 // DuckDB sums integers in 128 bits.
@@ -161,6 +174,7 @@ ExprPtr collect_set(Call& call) {
 ExprPtr list_aggregate(Call& call) {
   if (call.type(0).is(TypeId::Binary)) throw unsupported(call.name() + " of binary values");
   call.set_default(1, plan::literal(TypeId::Null, {}));
+  if (!call.source().within_group.empty()) call.show_as("listagg");
   const Value separator = call.constant(1, TypeId::String);
   const ExprPtr value = call.as(0, TypeId::String);
   plan::AggregateCall function{.function = "list", .sees_row_order = true};

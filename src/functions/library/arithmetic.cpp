@@ -7,6 +7,7 @@
 #include <bit>
 #include <cmath>
 
+#include "common/owned_column.h"
 #include "functions/registry.h"
 #include "functions/value_text.h"
 
@@ -105,7 +106,7 @@ ExprPtr primitive_arithmetic(Call& call, Operator op, EvalMode mode, const Exprs
       (divides || mode == EvalMode::Try ? Nullable : 0) | (risky && mode == EvalMode::Ansi ? MayFail : 0);
   const bool duckdb_agrees = !risky && (type.is_floating() ? op <= Divide : op == Remainder);
   if (duckdb_agrees && (sides[0]->has(plan::HasColumn) || sides[1]->has(plan::HasColumn))) {
-    return call.sql(fmt::format("$0 {} $1", symbol_of(op)), sides, type, properties);
+    return call.sql(fmt::format("$0 {} $1", symbol_of(op)), guard_after_nulls(sides), type, properties);
   }
   return call.rows(sides, type,
                    type.is_floating() ? floating_loop(op, mode, type.is(TypeId::Float)) : integer_loop(op, mode, type),
@@ -167,15 +168,40 @@ ExprPtr arithmetic(Call& call) {
   return bind_operator(call, op, call.mode());
 }
 
+// For the operators on times, which know no modes.
+ExprPtr null_on_failure(Call& call, const ExprPtr& result) {
+  const auto* operation = result->as<plan::Call>();
+  if (operation == nullptr || !operation->routine->can_fail) return retype(result, result->type, true);
+  return call.dynamic(
+      result->children, result->type,
+      [routine = operation->routine, type = result->type](const Row& row) {
+        std::vector<ColumnView> columns(row.columns.begin(), row.columns.end());
+        std::vector<uint32_t> cells(columns.size());
+        for (size_t i = 0; i < columns.size(); ++i) {
+          cells[i] = columns[i].cell_of(row.index);
+          columns[i].selection = &cells[i];
+        }
+        OwnedColumn value(type, 1);
+        try {
+          routine->native({columns, 1}, value);
+        } catch (const Error&) {
+          return row.result.set_null();
+        }
+        copy_rows(type, value.view(), 0, *row.result.column, row.result.row, 1);
+      },
+      Nullable);
+}
+
 template <Operator op>
 ExprPtr try_arithmetic(Call& call) {
-  // Spark would also catch what the operands of these raise.
-  const auto is_plain = [](const ExprPtr& side) {
-    return side->type.is_numeric() || side->type.is(TypeId::Null) || side->type.is(TypeId::String);
-  };
-  if (!is_plain(call[0]) || !is_plain(call[1])) throw unsupported(call.name() + " on anything but numbers");
-  if (!call.type(0).is(TypeId::String) && !call.type(1).is(TypeId::String))
-    return bind_operator(call, op, EvalMode::Try);
+  const auto is_time = [](const DataType& type) { return is_datetime(type) || is_interval(type); };
+  const bool has_time = is_time(call.type(0)) || is_time(call.type(1));
+  if (has_time || (!call.type(0).is(TypeId::String) && !call.type(1).is(TypeId::String))) {
+    const std::string text = call.text();
+    const ExprPtr result = bind_operator(call, op, EvalMode::Try);
+    call.set_text(text);
+    return has_time ? null_on_failure(call, result) : result;
+  }
   const DataType type = operand_type(call);
   if (!type.is_numeric()) throw wrong_operands(call, numeric_or_interval, type);
   const auto tried = [&](size_t side) { return cast(call[side], type, EvalMode::Try, call.context()); };
@@ -207,10 +233,12 @@ ExprPtr flip_sign(Call& call, bool only_negative) {
 
 ExprPtr absolute(Call& call) { return flip_sign(call, true); }
 
-// PySpark sends this name for the operator, and the SQL parser does too.
-ExprPtr negative(Call& call) {
+ExprPtr negative(Call& call) { return flip_sign(call, false); }
+
+ExprPtr minus(Call& call) {
+  if (call.size() == 2) return arithmetic<Subtract>(call);
   call.set_text(fmt::format("(- {})", call.text(0)));
-  return flip_sign(call, false);
+  return negative(call);
 }
 
 ExprPtr positive(Call& call) {
@@ -280,7 +308,7 @@ ExprPtr bit_get(Call& call) {
 
 constexpr Function functions[] = {
     {"+", 2, 2, arithmetic<Add>},
-    {"-", 2, 2, arithmetic<Subtract>},
+    {"-", 1, 2, minus},
     {"*", 2, 2, arithmetic<Multiply>},
     {"/", 2, 2, arithmetic<Divide>},
     {"div", 2, 2, arithmetic<IntegralDivide>},

@@ -75,12 +75,29 @@ ExprPtr size(Call& call) {
       null_is_minus_one ? SeesNulls | NeverNull : 0);
 }
 
-// `locate` turns the index into a position from 0.
+// Turns an index into a position from 0.
+using Locator = int64_t (*)(int64_t index, int64_t size);
+
+// Spark looks into an array that is written out. Otherwise it trusts only a strict element_at.
+bool may_pick_null(const Call& call, const ExprPtr& index, bool strict, Locator locate) {
+  const Value* number = literal_value(index);
+  const Value* constant = call.text(0).starts_with("array(") ? literal_value(call[0]) : nullptr;
+  const bool is_written_out = is_call_of(call[0], "array") || (constant != nullptr && !constant->is_null());
+  if (!is_written_out || number == nullptr || number->is_null() || number->integer() < 0 ||
+      (number->integer() == 0 && call.name() != "array item")) {
+    return !strict || call.name() != "element_at" || call.type(0).element().nullable;
+  }
+  const size_t size = constant != nullptr ? constant->list().size() : call[0]->children.size();
+  const auto position = static_cast<size_t>(locate(number->integer(), static_cast<int64_t>(size)));
+  if (position >= size || call.name() == "try_element_at") return true;
+  return constant != nullptr ? constant->list()[position].is_null() : call[0]->children[position]->nullable;
+}
+
 ExprPtr pick_element(Call& call, bool strict, std::string_view condition, std::string_view alternative,
-                     int64_t (*locate)(int64_t index, int64_t size)) {
+                     Locator locate) {
   const DataType type = call.array(0)->type.element().type;
   const ExprPtr index = call.as(1, TypeId::Int);
-  const bool nullable = call.type(0).element().nullable || !strict;
+  const bool nullable = may_pick_null(call, index, strict, locate);
   return call.dynamic(
       {call[0], index}, type,
       [=](const Row& row) {

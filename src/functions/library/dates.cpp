@@ -225,7 +225,8 @@ ExprPtr timestamp_add(Call& call) {
         try {
           if (unit >= Unit::Month)
             return plus_on_calendar(instant, narrow_exactly(multiply_exactly(count, months_in(unit))), 0, zone);
-          return plus_day_time(instant, multiply_exactly(count, micros_in(unit)), zone);
+          const int64_t micros = multiply_exactly(count, micros_in(unit));
+          return unit >= Unit::Day ? plus_day_time(instant, micros, zone) : add_exactly(instant, micros);
         } catch (const Error&) {
           throw Error(ErrorKind::Arithmetic, "DATETIME_OVERFLOW",
                       fmt::format("Datetime operation overflow: add {} units to a timestamp.", count));

@@ -87,6 +87,19 @@ Bytes unbase64(Text text, Arena& arena) {
   return {runtime::decode_base64_digits(body, Base64Alphabet::Standard, arena)};
 }
 
+// Allows only white space between the digits, and padding that fits.
+std::optional<Bytes> strict_unbase64(Text text, Arena& arena) {
+  std::string digits(text);
+  std::erase_if(digits, runtime::is_ascii_space);
+  const size_t size = digits.find_last_not_of('=') + 1;
+  const size_t padding = digits.size() - size;
+  const auto is_digit = [](char c) { return runtime::base64_digit_value(c, Base64Alphabet::Standard) >= 0; };
+  if (!std::ranges::all_of(Text(digits).substr(0, size), is_digit) || size % 4 == 1 ||
+      (padding > 0 && padding != (4 - size % 4) % 4))
+    return std::nullopt;
+  return Bytes{runtime::decode_base64_digits(digits, Base64Alphabet::Standard, arena)};
+}
+
 Error malformed_coding(Text function, Text charset) {
   return {ErrorKind::Runtime, "MALFORMED_CHARACTER_CODING",
           fmt::format("Invalid value found when performing `{}` with {}", function, charset)};
@@ -141,44 +154,36 @@ ExprPtr is_valid_utf8(Call& call) {
   return call.rows({bytes}, TypeId::Boolean, as_lambda<runtime::is_valid_utf8>, Nullable);
 }
 
-Text url_encode(Text text, Arena& arena) {
-  TextBuilder out(arena, text.size());
-  for (const char c : text) {
-    if (runtime::is_ascii_alnum(c) || Text(" .-*_").find(c) != Text::npos) {
-      out.append(c == ' ' ? '+' : c);
-    } else {
-      out.append('%');
-      out.append(runtime::encode_hex({&c, 1}, arena, runtime::upper_hex_digits));
-    }
+ExprPtr to_binary(Call& call) {
+  const Value given = call.size() == 2 ? call.constant(1, TypeId::String) : Value{std::string("hex")};
+  const std::string format = given.is_null() ? "" : ascii_lower(given.text());
+  const bool tries = call.name() == "try_to_binary";
+  const bool is_known = format == "hex" || format == "base64" || format == "utf-8" || format == "utf8";
+  if (!is_known && !tries && !given.is_null()) {
+    throw call.mismatch(
+        "INVALID_ARG_VALUE",
+        fmt::format("The `fmt` value must be one of 'hex', 'utf-8', 'utf8' or 'base64', but got '{}'.", given.text()));
   }
-  return out.view();
+  if (!is_known) return plan::literal(TypeId::Binary, {});
+  return call.rows(
+      [format, tries](Text text, Arena& arena) -> std::optional<Bytes> {
+        if (format.starts_with("utf")) return Bytes{text};
+        const std::optional<Bytes> bytes = format == "hex" ? unhex(text, arena) : strict_unbase64(text, arena);
+        if (bytes || tries) return bytes;
+        throw Error(ErrorKind::IllegalArgument, "CONVERSION_INVALID_INPUT",
+                    fmt::format("The value '{}' ('{}') cannot be converted to \"BINARY\" because it is malformed. Use "
+                                "`try_to_binary` to tolerate malformed input and return NULL instead.",
+                                text, ascii_upper(format)));
+      },
+      (format != "base64" || tries ? Nullable : 0) | (tries ? 0 : MayFail));
 }
 
-std::optional<Text> try_url_decode(Text text, Arena& arena) {
-  TextBuilder bytes(arena, text.size());
-  for (size_t at = 0; at < text.size(); at += text[at] == '%' ? 3 : 1) {
-    const std::optional<Text> byte = text[at] == '%'   ? runtime::decode_hex(text.substr(at + 1, 2), arena)
-                                     : text[at] == '+' ? " "
-                                                       : text.substr(at, 1);
-    if (!byte || byte->empty()) return std::nullopt;
-    bytes.append(*byte);
-  }
-  TextBuilder out(arena, bytes.size());
-  for (Text rest = bytes.view(); !rest.empty();) {
-    const auto [size, valid] = runtime::first_utf8_sequence(rest);
-    valid ? out.append(rest.substr(0, size)) : out.append_code_point(runtime::replacement_character);
-    rest.remove_prefix(size);
-  }
+Text quote(Text text, Arena& arena) {
+  TextBuilder out(arena, text.size() + 2);
+  out.append('\'');
+  for (const char c : text) c == '\'' ? out.append("\\'") : out.append(c);
+  out.append('\'');
   return out.view();
-}
-
-Text url_decode(Text text, Arena& arena) {
-  if (const std::optional<Text> decoded = try_url_decode(text, arena)) return *decoded;
-  throw Error(
-      ErrorKind::IllegalArgument, "CANNOT_DECODE_URL",
-      fmt::format(
-          "The provided URL cannot be decoded: {}. Please ensure that the URL is properly formatted and try again.",
-          text));
 }
 
 constexpr Function functions[] = {
@@ -191,9 +196,9 @@ constexpr Function functions[] = {
     row_function<encode, Nullable | MayFail>("encode"),
     {"decode", 2, any_number, decode},
     {"is_valid_utf8", 1, 1, is_valid_utf8},
-    row_function<url_encode, Nullable>("url_encode"),
-    row_function<url_decode, Nullable | MayFail>("url_decode"),
-    row_function<try_url_decode, Nullable>("try_url_decode"),
+    {"to_binary", 1, 2, to_binary},
+    {"try_to_binary", 1, 2, to_binary},
+    row_function<quote, Nullable>("quote"),
 };
 
 }  // namespace

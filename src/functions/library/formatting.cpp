@@ -173,6 +173,16 @@ std::string format_integer(const Conversion& conversion, int64_t value, size_t b
   return with_sign(conversion, false, conversion.kind == 'o' ? fmt::format("{:o}", bits) : fmt::format("{:x}", bits));
 }
 
+// Half of a surrogate pair becomes a question mark.
+std::string first_utf16_units(Text text, size_t count) {
+  size_t size = 0;
+  for (size_t units = 0; size < text.size() && units < count; size += runtime::sequence_size(text[size])) {
+    units += runtime::sequence_size(text[size]) == 4 ? 2 : 1;
+    if (units > count) return std::string(text.substr(0, size)) + '?';
+  }
+  return std::string(text.substr(0, size));
+}
+
 std::string format_value(const Conversion& conversion, const DataType& type, Ref value, Arena& arena) {
   const char kind = runtime::to_ascii_lower(conversion.kind);
   if (kind == 's' || kind == 'b' || value.is_null()) {
@@ -182,8 +192,7 @@ std::string format_value(const Conversion& conversion, const DataType& type, Ref
     } else {
       append_value(text, type, value, {.plain_decimals = false});
     }
-    return std::string(
-        text.view().substr(0, runtime::prefix_size(text.view(), conversion.precision.value_or(SIZE_MAX))));
+    return first_utf16_units(text.view(), conversion.precision.value_or(SIZE_MAX));
   }
   if (kind == 'f' || kind == 'e' ? !type.is_floating() : !type.is_integral())
     throw bad_format(fmt::format("{} != {}", kind, type.sql()));
@@ -200,7 +209,7 @@ void append_conversion(TextBuilder& out, const Conversion& conversion, const std
                             : conversion.kind == 'n' ? "\n"
                                                      : format_value(conversion, types[conversion.argument],
                                                                     row[conversion.argument], row.arena);
-  const size_t padding = conversion.width - std::min(conversion.width, runtime::count_code_points(value));
+  const size_t padding = conversion.width - std::min(conversion.width, runtime::spark::utf16_size(value));
   if (!conversion.has('-')) out.append_repeated(' ', padding);
   out.append(runtime::is_ascii_upper(conversion.kind) ? runtime::to_upper(value, row.arena) : value);
   if (conversion.has('-')) out.append_repeated(' ', padding);

@@ -149,7 +149,11 @@ ExprPtr floor_or_ceiling(Call& call) {
     return value->type.scale() == 0 ? retype(value, value->type, true) : round_decimal(call, value, 0, mode);
   if (value->type.is_integral()) return retype(call.cast(value, TypeId::Long), TypeId::Long, true);
   return call.rows(
-      [mode](double x) { return saturate_to_long(mode == Rounding::Floor ? std::floor(x) : std::ceil(x)); }, Nullable);
+      [mode, ansi = call.ansi()](double x) {
+        if (ansi && (x >= 0x1p63 || x < -0x1p63)) throw_overflow();
+        return saturate_to_long(mode == Rounding::Floor ? std::floor(x) : std::ceil(x));
+      },
+      Nullable | (call.ansi() ? MayFail : 0));
 }
 
 std::optional<int64_t> width_bucket(double value, double min, double max, int64_t buckets) {
@@ -184,7 +188,7 @@ constexpr Function functions[] = {
     {"atan", 1, 1, unary<std::atan>},
     {"atan2", 2, 2, binary<angle>},
     {"sinh", 1, 1, unary<std::sinh>},
-    {"cosh", 1, 1, unary<std::cosh>},
+    {"cosh", 1, 1, unary<runtime::spark::strict_cosh>},
     {"tanh", 1, 1, unary<std::tanh>},
     {"asinh", 1, 1, unary<std::asinh>},
     {"acosh", 1, 1, unary<std::acosh>},

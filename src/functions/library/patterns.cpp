@@ -9,6 +9,7 @@
 #include "functions/registry.h"
 #include "runtime/regex/regex.h"
 #include "runtime/spark/java_pattern.h"
+#include "runtime/spark/number_text.h"
 #include "runtime/text/ascii.h"
 #include "runtime/text/case_mapping.h"
 
@@ -219,11 +220,9 @@ ExprPtr regexp_instr(Call& call) {
   return call.rows(
       [regex](Text text, Text pattern, int32_t /*index*/) {
         const GroupSpan* groups = Matches(regex(pattern), text).next();
-        if (groups == nullptr) return 0;
-        int32_t position = 1;
-        for (const char32_t c : runtime::CodePoints(text.substr(0, groups[0].begin)))
-          position += c > 0xFFFF ? 2 : 1;  // in UTF-16
-        return position;
+        return groups == nullptr
+                   ? 0
+                   : static_cast<int32_t>(runtime::spark::utf16_size(text.substr(0, groups[0].begin))) + 1;
       },
       regex.may_fail());
 }

@@ -118,9 +118,9 @@ std::optional<int64_t> read_duration(std::string_view text) {
 int64_t duration_at(const Call& call, size_t index) {
   const Value text = call.constant(index, TypeId::String);
   if (const std::optional<int64_t> micros = text.is_null() ? std::nullopt : read_duration(text.text())) return *micros;
-  throw analysis_error("CANNOT_PARSE_INTERVAL",
-                       fmt::format("Unable to parse '{}'. A window is given in weeks or smaller units, as in '1 hour'.",
-                                   call.text(index)));
+  throw Error(ErrorKind::IllegalArgument, "",
+              fmt::format("Unable to parse '{}'. A window is given in weeks or smaller units, as in '1 hour'.",
+                          call.text(index)));
 }
 
 // A row is repeated for each window that holds its time, and so dropped if that is null.
@@ -152,9 +152,16 @@ ExprPtr window(Call& call) {
   return plan::make_expr(plan::Generator{.columns = columns}, {windows}, DataType::structure(columns), false);
 }
 
+ExprPtr window_time(Call& call) {
+  const ExprPtr end = extract({call[0], call.text(0)}, {text_literal("end")}, call.context()).expr;
+  if (!is_datetime(end->type) || end->type.is(TypeId::Date)) throw call.wrong_type(0, "window");
+  return call.rows({end}, end->type, [](int64_t micros) { return add_exactly(micros, -1); });
+}
+
 constexpr Function functions[] = {
     {"sequence", 2, 3, sequence},
     {"window", 2, 4, window},
+    {"window_time", 1, 1, window_time},
 };
 
 }  // namespace

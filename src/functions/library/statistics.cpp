@@ -1,12 +1,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "functions/library/aggregates.h"
 #include "functions/ordering.h"
 #include "functions/registry.h"
-#include "runtime/decimal/decimal_text.h"
 
 namespace firesteel::functions {
 namespace {
@@ -38,40 +38,41 @@ ExprPtr slope(Call& call) {
                    [](double xy, double xx, double /*yy*/) { return xx == 0 ? std::nullopt : MaybeDouble(xy / xx); });
 }
 
+ExprPtr determination(Call& call) {
+  return call.rows(comoments(call), TypeId::Double, [](double xy, double xx, double yy) {
+    return xx == 0 ? std::nullopt : MaybeDouble(yy == 0 ? 1 : xy * xy / (xx * yy));
+  });
+}
+
 ExprPtr intercept(Call& call) {
   return call.rows({slope(call), of_doubles(call, "regr_avgx"), of_doubles(call, "regr_avgy")}, TypeId::Double,
                    [](double steepness, double x, double y) { return y - steepness * x; });
 }
 
-// Central moments, updated value by value.
-struct Moments {
-  double count = 0;
-  double mean = 0;
-  double second = 0;
-  double third = 0;
-  double fourth = 0;
-
-  void add(double value) {
-    const double delta = value - mean;
-    const double step = delta / ++count;
-    mean += step;
-    second += delta * (delta - step);
-    third = third - 3 * step * second + delta * (delta * delta - step * step);
-    fourth = fourth - 4 * step * third - 6 * (step * step) * second +
-             delta * (delta * (delta * delta) - step * (step * step));
+// The sums of the second, third and fourth powers of the distances from the mean. All are zero for equal values.
+std::array<double, 3> central_moments(Elements values) {
+  const double origin = values[0].as<double>();
+  double shift = 0;
+  for (const Ref value : values) shift += value.as<double>() - origin;
+  shift /= static_cast<double>(values.size);
+  std::array<double, 3> sums{};
+  for (const Ref value : values) {
+    const double distance = value.as<double>() - origin - shift;
+    double power = distance;
+    for (double& sum : sums) sum += power *= distance;
   }
-};
+  return sums;
+}
 
 // DuckDB's own are corrected for the size of the sample, and lose digits.
 ExprPtr shape(Call& call) {
   return call.dynamic({gather(call, call.as(0, TypeId::Double), false)}, TypeId::Double,
                       [is_skewness = call.name() == "skewness"](const Row& row) {
-                        Moments m;
-                        for (const Ref value : row[0].elements()) m.add(value.as<double>());
-                        if (m.second == 0) return row.result.set_null();
-                        row.result.set(is_skewness
-                                           ? std::sqrt(m.count) * m.third / std::sqrt(m.second * m.second * m.second)
-                                           : m.count * m.fourth / (m.second * m.second) - 3);
+                        const auto [second, third, fourth] = central_moments(row[0].elements());
+                        const auto count = static_cast<double>(row[0].elements().size);
+                        if (second == 0) return row.result.set_null();
+                        row.result.set(is_skewness ? std::sqrt(count) * third / std::sqrt(second * second * second)
+                                                   : count * fourth / (second * second) - 3);
                       });
 }
 
@@ -115,16 +116,15 @@ ExprPtr as_double(const Call& call, const ExprPtr& value) {
 }
 
 ExprPtr interpolated(Call& call, const ExprPtr& value, const Fractions& fractions, bool ascending = true) {
-  return quantiles(
-      call, as_double(call, value), fractions, TypeId::Double, ascending,
-      [](Elements sorted, double fraction, Slot result) {
-        const double position = static_cast<double>(sorted.size - 1) * fraction;
-        const double low = sorted[static_cast<size_t>(position)].as<double>();
-        const double high = sorted[static_cast<size_t>(std::ceil(position))].as<double>();
-        result.set(low == high || position == std::floor(position)
-                       ? low
-                       : (std::ceil(position) - position) * low + (position - std::floor(position)) * high);
-      });
+  return quantiles(call, as_double(call, value), fractions, TypeId::Double, ascending,
+                   [](Elements sorted, double fraction, Slot result) {
+                     const double position = static_cast<double>(sorted.size - 1) * fraction;
+                     const double low = sorted[static_cast<size_t>(position)].as<double>();
+                     const double high = sorted[static_cast<size_t>(std::ceil(position))].as<double>();
+                     result.set(low == high || position == std::floor(position)
+                                    ? low
+                                    : low + (position - std::floor(position)) * (high - low));
+                   });
 }
 
 // The first value that has at least that fraction of all at or below it.
@@ -209,6 +209,7 @@ constexpr Function functions[] = {
     {"regr_sxx", 2, 2, as_in_duckdb, Aggregate},
     {"regr_sxy", 2, 2, as_in_duckdb, Aggregate},
     {"regr_syy", 2, 2, as_in_duckdb, Aggregate},
+    {"regr_r2", 2, 2, determination, Aggregate},
     {"regr_slope", 2, 2, slope, Aggregate},
     {"regr_intercept", 2, 2, intercept, Aggregate},
     {"median", 1, 1, median, Aggregate},

@@ -6,6 +6,7 @@
 
 #include "functions/library/arithmetic.h"
 #include "functions/library/calendar.h"
+#include "functions/value_text.h"
 
 namespace firesteel::functions {
 namespace {
@@ -17,7 +18,8 @@ using runtime::micros_per_day;
 // Moves the time at argument `side` by the interval at the other.
 ExprPtr shift_time(Call& call, size_t side, int64_t sign) {
   const ExprPtr& time = call[side];
-  const ExprPtr& interval = call[1 - side];
+  const ExprPtr interval =
+      call.type(1 - side).is(TypeId::Null) ? call.as(1 - side, TypeId::DayTimeInterval) : call[1 - side];
   const bool is_date = time->type.is(TypeId::Date);
   call.set_text(fmt::format("{} {} {}", call.text(side), sign > 0 ? '+' : '-', call.text(1 - side)));
   const runtime::TimeZone zone = zone_for(call, time->type);
@@ -54,6 +56,7 @@ ExprPtr shift_date(Call& call, size_t side, std::string_view function) {
 }
 
 ExprPtr time_between(Call& call) {
+  if (call.type(1).is(TypeId::String) && !call.ansi()) throw call.wrong_type(1, quoted_type(call.type(0)));
   const std::optional<DataType> common = operator_type(call.type(0), call.type(1), call.ansi());
   if (!common) throw call.different_types(call.type(0), call.type(1));
   if (common->is(TypeId::Date)) {
@@ -114,7 +117,10 @@ ExprPtr time_arithmetic(Call& call, Operator op) {
   if (op == Add || op == Subtract) {
     if (is_time(left) && is_interval(right)) return shift_time(call, 0, op == Add ? 1 : -1);
     if (op == Add && is_interval(left) && is_time(right)) return shift_time(call, 1, 1);
-    if (op == Subtract && is_time(left) && is_time(right) && (is_datetime(left) || is_datetime(right)))
+    if (op == Add && is_datetime(left) && right.is(TypeId::Null)) return shift_time(call, 0, 1);
+    if (op == Add && left.is(TypeId::Null) && is_datetime(right)) return shift_time(call, 1, 1);
+    const auto may_be_time = [&](const DataType& type) { return is_time(type) || type.is(TypeId::Null); };
+    if (op == Subtract && may_be_time(left) && may_be_time(right) && (is_datetime(left) || is_datetime(right)))
       return time_between(call);
     if (left.is(TypeId::Date)) return shift_date(call, 0, op == Add ? "date_add" : "date_sub");
     if (op == Add && right.is(TypeId::Date)) return shift_date(call, 1, "date_add");

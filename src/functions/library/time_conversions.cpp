@@ -81,8 +81,6 @@ ExprPtr parse_time(Call& call, const DataType& type) {
     const ExprPtr time = call.cast(call[0], type);
     return retype(time, type, call[0]->nullable || pattern->nullable || nullable != 0);
   }
-  if (call.type(0).is_numeric() && call.ansi())
-    throw call.wrong_type(0, R"(("STRING" or "DATE" or "TIMESTAMP" or "TIMESTAMP_NTZ"))");
   const auto parser = prepare<spark::TimeParser>(pattern);
   const Text alternative = call.name() == "to_date" ? "try_to_date" : "try_to_timestamp";
   return call.rows(
@@ -114,6 +112,7 @@ ExprPtr unix_timestamp(Call& call) {
     return call.invoke("unix_timestamp", {query_start()});
   }
   call.set_default(1, text_literal(default_pattern));
+  if (call.type(0).is_numeric()) throw call.wrong_type(0, R"(("STRING" or "DATE" or "TIMESTAMP" or "TIMESTAMP_NTZ"))");
   const ExprPtr time =
       parse_time(call, call.type(0).is(TypeId::TimestampNtz) ? TypeId::TimestampNtz : TypeId::Timestamp);
   return call.rows({time}, TypeId::Long, [](int64_t micros) { return micros / micros_per_second; });
@@ -202,7 +201,7 @@ ExprPtr make_timestamp(Call& call) {
   const bool is_local = call.name().ends_with("_ntz");
   if (call.size() < 6) throw unsupported(call.name() + " of a date and a time");
   if (is_local && call.size() == 7) throw call.wrong_count("6");
-  if (!call.name().ends_with("_ltz") || call.name().starts_with("try_")) call.show_as(call.name(), 6);
+  if (call.name() == "try_make_timestamp") call.show_as(call.name(), 6);
   const EvalMode mode = mode_of(call);
   const Exprs parts = {make_date(call), call.as(3, TypeId::Int), call.as(4, TypeId::Int),
                        call.as(5, DataType::decimal(16, 6))};

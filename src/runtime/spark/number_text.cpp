@@ -1,6 +1,7 @@
 #include "runtime/spark/number_text.h"
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
 #include <cmath>
 #include <initializer_list>
@@ -51,6 +52,23 @@ std::optional<Float> read_floating(std::string_view text, std::optional<Float> (
   return value ? value : read_hexadecimal<Float>(text);
 }
 
+// Java 17 writes a large whole number with more digits than it needs: it rounds away only those that lie well below the
+// last bit.
+template <class Float>
+ShortestDigits java_digits(Float value) {
+  const Float size = std::abs(value);
+  if (size < Float{1} / std::numeric_limits<Float>::epsilon() || size >= 0x1p63) return shortest_digits(value);
+  const auto whole = static_cast<uint64_t>(size);
+  const int spare_bits = static_cast<int>(std::bit_width(whole)) - std::numeric_limits<Float>::digits - 2;
+  const uint64_t unit = spare_bits > 1 ? powers_of_ten<int64_t>[count_digits(Int128{1} << spare_bits) - 1] : 1;
+  ShortestDigits number{};
+  number.size =
+      std::to_chars(number.buffer, std::end(number.buffer), (whole + unit / 2) / unit * unit).ptr - number.buffer;
+  number.exponent = static_cast<int32_t>(number.size) - 1;
+  while (number.buffer[number.size - 1] == '0') --number.size;
+  return number;
+}
+
 template <class Float>
 void append_floating(TextBuilder& out, Float value, std::string_view smallest) {
   if (std::isnan(value)) return out.append("NaN");
@@ -58,7 +76,7 @@ void append_floating(TextBuilder& out, Float value, std::string_view smallest) {
   if (std::isinf(value)) return out.append("Infinity");
   // Java writes at least two digits, and for this value the second is not zero.
   if (std::abs(value) == std::numeric_limits<Float>::denorm_min()) return out.append(smallest);
-  ShortestDigits number = shortest_digits(value);
+  ShortestDigits number = java_digits(value);
   const int32_t exponent = number.exponent;
   if (exponent >= -3 && exponent < 7) return append_positional(out, number);
   number.exponent = 0;
@@ -75,6 +93,10 @@ std::string_view trim_controls(std::string_view text) {
 
 std::string_view java_trim(std::string_view text) {
   return trim_if(text, [](uint8_t c) { return c <= ' '; });
+}
+
+size_t utf16_size(std::string_view text) {
+  return count_code_points(text) + std::ranges::count_if(text, [](char byte) { return sequence_size(byte) == 4; });
 }
 
 std::optional<int64_t> read_integer(std::string_view text, bool drop_fraction) {
@@ -123,7 +145,7 @@ void append_double(TextBuilder& out, double value) { append_floating(out, value,
 void append_float(TextBuilder& out, float value) { append_floating(out, value, "1.4E-45"); }
 
 ParsedDecimal printed_decimal(double value) {
-  const ShortestDigits number = shortest_digits(value);
+  const ShortestDigits number = java_digits(value);
   int64_t digits = 0;
   for (const char digit : number.digits()) digits = digits * 10 + (digit - '0');
   return {.negative = value < 0, .digits = digits, .scale = int64_t{number.size} - 1 - number.exponent};

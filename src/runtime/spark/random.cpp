@@ -2,9 +2,12 @@
 
 #include <array>
 #include <bit>
+#include <cmath>
 #include <string_view>
+#include <utility>
 
 #include "runtime/spark/hash.h"
+#include "runtime/spark/strict_math.h"
 
 namespace firesteel::runtime::spark {
 namespace {
@@ -34,9 +37,30 @@ std::array<Jump, 64> make_jumps() {
   return jumps;
 }
 
+// Fills a Mersenne Twister from a key of two words, in the way of its authors, which is not std::seed_seq's.
+struct TwisterSeed {
+  using result_type = uint32_t;  // NOLINT(readability-identifier-naming)
+  std::array<uint32_t, 2> key;
+
+  void generate(uint32_t* state, const uint32_t* end) const {
+    const auto size = static_cast<uint32_t>(end - state);
+    const auto folded = [state](uint32_t i) { return state[i - 1] ^ (state[i - 1] >> 30); };
+    state[0] = 19650218;
+    for (uint32_t i = 1; i < size; ++i) state[i] = 1812433253 * folded(i) + i;
+    for (uint32_t step = 0, i = 1; step < 2 * size - 1; ++step) {
+      state[i] = step < size ? (state[i] ^ (folded(i) * 1664525)) + key[step % 2] + step % 2
+                             : (state[i] ^ (folded(i) * 1566083941)) - i;
+      if (++i < size) continue;
+      state[0] = state[size - 1];
+      i = 1;
+    }
+    state[0] = 0x80000000;
+  }
+};
+
 }  // namespace
 
-XorShiftRandom::XorShiftRandom(int64_t seed) {
+UniformDoubles::UniformDoubles(int64_t seed) {
   constexpr uint32_t scala_array_seed = 0x3c074a61;
   const auto big_endian = std::bit_cast<std::array<char, 8>>(__builtin_bswap64(seed));
   const std::string_view bytes(big_endian.data(), big_endian.size());
@@ -44,15 +68,52 @@ XorShiftRandom::XorShiftRandom(int64_t seed) {
   state_ = (uint64_t{standard_murmur3(bytes, low)} << 32) | low;
 }
 
-double XorShiftRandom::next_double() {
+double UniformDoubles::next() {
   const auto next_bits = [this](int count) { return (state_ = step(state_)) & ((uint64_t{1} << count) - 1); };
   const uint64_t high = next_bits(26);
   return static_cast<double>((high << 27) + next_bits(27)) * 0x1p-53;
 }
 
-void XorShiftRandom::skip_doubles(uint64_t count) {
+void UniformDoubles::skip(uint64_t count) {
   static const std::array<Jump, 64> jumps = make_jumps();
   for (; count != 0; count &= count - 1) state_ = apply(jumps[std::countr_zero(count)], state_);
+}
+
+std::array<double, 3> NormalDoubles::next_point() {
+  while (true) {
+    const double x = 2 * uniform_.next() - 1;
+    const double y = 2 * uniform_.next() - 1;
+    if (const double square = x * x + y * y; square < 1 && square != 0) return {x, y, square};
+  }
+}
+
+double NormalDoubles::next() {
+  if (second_of_pair_) return *std::exchange(second_of_pair_, std::nullopt);
+  const auto [x, y, square] = next_point();
+  const double factor = std::sqrt(-2 * strict_log(square) / square);
+  second_of_pair_ = y * factor;
+  return x * factor;
+}
+
+void NormalDoubles::skip(uint64_t count) {
+  if (count > 0 && std::exchange(second_of_pair_, std::nullopt)) --count;
+  for (; count >= 2; count -= 2) next_point();
+  if (count == 1) next();
+}
+
+RandomUuids::RandomUuids(int64_t seed) {
+  TwisterSeed start{{static_cast<uint32_t>(seed >> 32), static_cast<uint32_t>(seed)}};
+  words_.seed(start);
+}
+
+std::array<uint64_t, 2> RandomUuids::next() {
+  std::array<uint64_t, 2> halves{};
+  for (uint64_t& half : halves) {
+    half = uint64_t{words_()} << 32;
+    half |= words_();
+  }
+  constexpr uint64_t version_bits = 0xF000;
+  return {(halves[0] & ~version_bits) | 0x4000, (halves[1] & (UINT64_MAX >> 2)) | (uint64_t{1} << 63)};
 }
 
 }  // namespace firesteel::runtime::spark

@@ -1,21 +1,53 @@
 #pragma once
 
+// Spark's random sequences, bit for bit. `skip` passes over values as that many calls of `next` would.
+
+#include <array>
 #include <cstdint>
+#include <optional>
+#include <random>
 
 namespace firesteel::runtime::spark {
 
-// Spark's XORShiftRandom, which can also jump ahead, so that any thread can draw the number of any row.
-class XorShiftRandom {
+// From 0 up to, but not including, 1: Spark's XORShiftRandom.
+class UniformDoubles {
  public:
-  explicit XorShiftRandom(int64_t seed);
+  explicit UniformDoubles(int64_t seed);
 
-  // From 0 up to, but not including, 1.
-  double next_double();
-  // As many calls of `next_double` would, in logarithmic time.
-  void skip_doubles(uint64_t count);
+  double next();
+  // Takes logarithmic time.
+  void skip(uint64_t count);
 
  private:
   uint64_t state_;
+};
+
+// Java's nextGaussian, which makes them in pairs.
+class NormalDoubles {
+ public:
+  explicit NormalDoubles(int64_t seed) : uniform_(seed) {}
+
+  double next();
+  void skip(uint64_t count);
+
+ private:
+  // A point inside the unit circle, and the square of its distance from the centre.
+  std::array<double, 3> next_point();
+
+  UniformDoubles uniform_;
+  std::optional<double> second_of_pair_;
+};
+
+class RandomUuids {
+ public:
+  explicit RandomUuids(int64_t seed);
+
+  // The upper and lower halves.
+  std::array<uint64_t, 2> next();
+  void skip(uint64_t count) { words_.discard(4 * count); }
+
+ private:
+  std::mt19937 words_;
 };
 
 }  // namespace firesteel::runtime::spark

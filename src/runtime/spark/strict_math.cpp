@@ -58,6 +58,12 @@ double strict_exp(double x) {
   return std::ldexp(1 - ((low - r * c / (2 - c)) - high), static_cast<int>(steps));
 }
 
+double strict_cosh(double x) {
+  if (upper_bits(x) < 0x3FD62E43 || !(std::abs(x) < 709)) return std::cosh(x);
+  const double growth = strict_exp(std::abs(x));
+  return 0.5 * growth + 0.5 / growth;
+}
+
 double strict_log(double x) {
   if (!(x > 0) || std::isinf(x)) return std::log(x);
   int exponent = 0;

@@ -6,6 +6,7 @@
 namespace firesteel::runtime::spark {
 
 double strict_exp(double x);
+double strict_cosh(double x);
 double strict_log(double x);
 double strict_log10(double x);
 

@@ -1,0 +1,59 @@
+"""What only PySpark's Column API, or a setting, can ask for."""
+
+import pytest
+from pyspark.sql import functions as F
+
+NESTED = """SELECT * FROM VALUES (named_struct('a', 1, 'd', named_struct('b', 2, 'c', 3))),
+    (named_struct('a', 4, 'd', NULL)), (NULL) t(s)"""
+COLUMNS = {
+    "with_field": lambda: F.col("s").withField("A", F.lit("new")).withField("e", F.col("s.a")),
+    "with_inner_field": lambda: F.col("s").withField("d.z", F.lit(1)),
+    "drop_fields": lambda: F.col("s").dropFields("d.b", "a", "none"),
+    "drop_all_fields": lambda: F.col("s").dropFields("a", "d"),
+    "negative": lambda: -F.col("s.a"),
+    "power": lambda: F.col("s.a") ** 2,
+    "isin_nothing": lambda: F.col("s.a").isin([]),
+    "list_literal": lambda: F.lit([1, None]),
+    "trim": lambda: F.trim(F.lit("xax"), F.lit("x")),
+    "log": lambda: F.log("s.a"),
+    "product": lambda: F.product("s.a"),
+    "timestamp_diff": lambda: F.timestamp_diff("day", F.lit("2024-01-01"), F.lit("2024-03-01")),
+}
+
+
+@pytest.mark.parametrize("name", COLUMNS)
+def test_column(spark, expect, name):
+    expect(lambda: spark.sql(NESTED).select(COLUMNS[name]()), ordered=True)
+
+
+def test_random_values_are_sparks_in_every_partition(spark, expect):
+    drawn = spark.range(0, 9000, 1, 3).select(
+        "id", F.rand(7), F.randn(-3), F.uuid(5), F.spark_partition_id(), F.monotonically_increasing_id()
+    )
+    expect(lambda: drawn.where("id % 1499 = 0"))
+
+
+@pytest.mark.parametrize("durations", [["1 hour"], ["1 hour", "25 minutes", "5 minutes"], ["1 month"]], ids=str)
+def test_time_windows(spark, expect, durations):
+    times = spark.sql("SELECT timestamp_seconds(s) t FROM VALUES (-1), (0), (1800), (3600), (NULL) t(s)")
+    expect(lambda: times.groupBy(F.window("t", *durations)).count().withColumn("last", F.window_time("window")))
+
+
+def test_last_key_wins_if_asked(spark, expect):
+    expect(lambda: spark.sql("SELECT map(1, 'a', 1, 'b')"), conf={"spark.sql.mapKeyDedupPolicy": "LAST_WIN"})
+
+
+@pytest.mark.parametrize(
+    ("expression", "named"),
+    [
+        ("xpath('<a/>', 'a')", "`xpath`"),
+        ("'a' RLIKE '(?U)a'", r"\(\?U\)"),
+        ("'a' RLIKE '(?<=a+)b'", "regular expression"),
+        ("date_format(now(), 'G')", "'G'"),
+        ("string(X'ff')", "UTF-8"),
+        ("format_string('%tY', 1L)", "%t"),
+    ],
+)
+def test_what_is_not_built_is_refused_by_name(spark, expression, named):
+    with pytest.raises(Exception, match=f"does not support .*{named}"):
+        spark.sql(f"SELECT {expression}").collect()
