@@ -39,6 +39,8 @@ def public_name(value: Any) -> str | None:
     """None for what is not a function or class of the library."""
     if not callable(value):
         return None
+    if value is getattr(sys.modules.get("pyspark.sql.types"), "Row", None):
+        return "Row"
     _index_new_modules()
     if id(value) in _names:
         return _names[id(value)][0]

@@ -15,7 +15,8 @@ CHUNK = 200
 def differences(seed, source, rows, taken, answers, tally):
     try:
         kernel = Kernel(taken, programs.COLUMNS, "string")
-    except NotCompiled:
+    except NotCompiled as refusal:
+        tally[str(refusal).partition(": ")[2]] += 1
         return
     tally["compiled"] += 1
     for row, actual, expected in zip(rows, kernel.run(rows).values, answers, strict=True):
@@ -37,7 +38,7 @@ def test_kernels_agree_with_cpython(version):
         cases = [(programs.source_of(seed), programs.rows_of(seed)) for seed in chunk]
         for seed, case, answer in zip(chunk, cases, reference.ask(python, cases), strict=True):
             found += differences(seed, *case, *answer, tally)
-    print(f"CPython {version}: {len(seeds)} programs, {dict(tally)}")
+    print(f"CPython {version}: {len(seeds)} programs, {tally.most_common(25)}")
     assert not found, f"{len(found)} programs differ:\n\n" + "\n\n".join(sorted(found, key=len)[:4])
     assert tally["compiled"] > 0.85 * len(seeds)
     assert tally["kept"] > 0.75 * tally["rows"]
