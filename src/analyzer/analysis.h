@@ -106,6 +106,8 @@ PlanPtr resolve(Analysis& analysis, const ast::ReplaceValues& replace, const Pla
 // join.cpp
 PlanPtr resolve(Analysis& analysis, const ast::Join& join, const PlanPtr& left, const PlanPtr& right);
 
+PlanPtr resolve_lateral(Analysis& analysis, const ast::Join& join, const PlanPtr& left, const ast::RelationPtr& right);
+
 // set_operation.cpp
 PlanPtr resolve(Analysis& analysis, const ast::SetOperation& set, const PlanPtr& left, const PlanPtr& right);
 

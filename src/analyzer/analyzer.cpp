@@ -40,6 +40,10 @@ PlanPtr resolve_operator(Analysis& analysis, const Operator& op, const std::vect
 PlanPtr Analysis::relation(const ast::RelationPtr& relation) {
   const Overloaded resolve_kind{
       [&](const ast::With& with) { return resolve_with(*this, with, relation->inputs.at(0)); },
+      [&](const ast::Join& join) {
+        if (!join.lateral) return resolve_operator(*this, join, relation->inputs);
+        return resolve_lateral(*this, join, this->relation(relation->inputs.at(0)), relation->inputs.at(1));
+      },
       [&](const auto& op) { return resolve_operator(*this, op, relation->inputs); },
   };
   PlanPtr plan = at_position(relation->position, [&] { return std::visit(resolve_kind, relation->kind); });

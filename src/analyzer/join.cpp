@@ -108,7 +108,6 @@ ast::ExprPtr split_self_comparisons(const Analysis& analysis, const ast::ExprPtr
 }  // namespace
 
 PlanPtr resolve(Analysis& analysis, const ast::Join& join, const PlanPtr& left, const PlanPtr& right) {
-  if (join.lateral) throw unsupported("lateral joins");
   const PlanPtr distinct_right = renumber(left, right);
   if (join.natural || !join.using_columns.empty()) {
     const auto names = join.natural ? common_names(analysis, *left, *right) : join.using_columns;
@@ -129,6 +128,19 @@ PlanPtr resolve(Analysis& analysis, const ast::Join& join, const PlanPtr& left, 
   Node node = *join_node(join.type, left, distinct_right,
                          conjuncts_of(as_condition(analysis, condition, "JOIN_CONDITION_IS_NOT_BOOLEAN_TYPE")));
   node.inputs = scope.input()->inputs;  // with any hidden keys that the condition uses
+  return make_node(std::move(node));
+}
+
+PlanPtr resolve_lateral(Analysis& analysis, const ast::Join& join, const PlanPtr& left, const ast::RelationPtr& right) {
+  Scope scope(analysis, left);
+  OuterQuery outer{scope};
+  Analysis inner = analysis;
+  inner.outer = &outer;
+  const PlanPtr rows = inner.relation(right);
+  if (scope.input() != left) throw unsupported("a merged key of a USING join in a lateral join");
+  Node node = *resolve(analysis, join, left, rows);
+  node.kind = Join{join.type, outer.ids};
+  node.exprs.insert(node.exprs.begin(), outer.values.begin(), outer.values.end());
   return make_node(std::move(node));
 }
 

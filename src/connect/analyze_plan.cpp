@@ -15,39 +15,6 @@ plan::PlanPtr analyze_plan_in(Message question, Call& call) {
   return call.analyze(read_relation(question.child("plan").child("root"), call.scope()));
 }
 
-// The traits of all expressions in a plan, those of its subqueries included.
-class PlanTraits {
- public:
-  explicit PlanTraits(const plan::PlanPtr& plan) { add(*plan); }
-  bool has(int any_trait) const { return (traits_ & any_trait) != 0; }
-
- private:
-  void add(const plan::Node& node) {
-    if (!seen_.insert(&node).second) return;
-    for (const plan::PlanPtr& input : node.inputs) add(*input);
-    for (const plan::ExprPtr& expr : node.exprs) add(*expr);
-  }
-
-  void add(const plan::Expr& expr) {
-    traits_ |= expr.traits;
-    if (!expr.has(plan::HasSubquery)) return;
-    if (const auto* subquery = expr.as<plan::Subquery>()) add(*subquery->query);
-    for (const plan::ExprPtr& child : expr.children) add(*child);
-  }
-
-  int traits_ = 0;
-  std::unordered_set<const plan::Node*> seen_;
-};
-
-// Nothing is stored, so a cached DataFrame is computed again. That is right only if it comes out the same each time.
-void check_cacheable(const plan::PlanPtr& plan) {
-  const PlanTraits traits(plan);
-  if (traits.has(plan::HasUdf)) throw unsupported("cache() or persist() on a DataFrame that calls a UDF");
-  if (traits.has(plan::Nondeterministic | plan::HasQueryStart)) {
-    throw unsupported("cache() or persist() on a DataFrame that uses random values or the current time");
-  }
-}
-
 std::string schema_as_ddl(const DataType& schema) {
   std::string ddl;
   for (const Field& field : schema.fields()) {
@@ -70,9 +37,9 @@ void answer(Message request, Call& call, MessageWriter response) {
   } else if (kind == "is_streaming") {
     analyze_plan_in(question, call);
     response.child(kind).flag("is_streaming", false);
-  } else if (kind == "persist") {
-    question.skip("storage_level");
-    check_cacheable(call.analyze(read_relation(question.child("relation"), call.scope())));
+  } else if (kind == "persist" || kind == "unpersist") {
+    question.skip(kind == "persist" ? "storage_level" : "blocking");  // Rows stay in memory until they must spill.
+    call.set_cached(call.analyze(read_relation(question.child("relation"), call.scope())), kind == "persist");
     response.child(kind);
   } else if (kind == "ddl_parse") {
     write_type(parse_schema_text(question.text("ddl_string")), response.child(kind).child("parsed"));

@@ -31,6 +31,8 @@ class Backend {
   virtual void run(const ast::Command& command, const Request& request) = 0;
   virtual bool has_view(const std::string& name, const Request& request) = 0;
 
+  virtual void set_cached(const plan::PlanPtr& plan, bool cached) = 0;
+
   virtual std::string explain(const plan::PlanPtr& plan, const Request& request) = 0;
   virtual std::vector<plan::UdfReport> report(const plan::PlanPtr& plan, const Request& request) = 0;
 };

@@ -78,6 +78,7 @@ class Call {
   bool has_view(const std::string& name);
 
   std::vector<Field> schema(const plan::PlanPtr& plan) { return backend().schema(plan); }
+  void set_cached(const plan::PlanPtr& plan, bool cached) { backend().set_cached(plan, cached); }
   std::string explain(const plan::PlanPtr& plan) { return backend().explain(plan, request_); }
   std::vector<plan::UdfReport> report(const plan::PlanPtr& plan) { return backend().report(plan, request_); }
   void execute(const plan::PlanPtr& plan, const std::function<void(const Batch&)>& sink) {

@@ -5,6 +5,7 @@
 
 #include "analyzer/analyzer.h"
 #include "common/overloaded.h"
+#include "engine/cache.h"
 #include "engine/duck/database.h"
 #include "engine/files/listing.h"
 #include "engine/files/parquet_footers.h"
@@ -20,9 +21,8 @@ namespace {
 using connect::Request;
 using plan::PlanPtr;
 
-PlanPtr optimized(const PlanPtr& plan, const Request& request) {
-  const auto now = std::chrono::floor<std::chrono::microseconds>(std::chrono::system_clock::now().time_since_epoch());
-  return optimizer::optimize(plan, {request.settings, now.count()});
+int64_t microseconds_now() {
+  return std::chrono::floor<std::chrono::microseconds>(std::chrono::system_clock::now().time_since_epoch()).count();
 }
 
 class Session final : public connect::Backend {
@@ -51,7 +51,7 @@ class Session final : public connect::Backend {
                    [&](const ast::WriteFiles& write) {
                      const PlanPtr best = optimized(analyze(write.input, request), request);
                      Execution execution(*this, request);
-                     write_files(execution.lowering, *best, write);
+                     cache_.refresh(write_files(execution.lowering, *best, write));
                    },
                    [&](const ast::CreateView& view) {
                      registry_.add_view(view.name, analyze(view.input, request), view.replace, request.settings);
@@ -65,6 +65,8 @@ class Session final : public connect::Backend {
   bool has_view(const std::string& name, const Request& request) override {
     return registry_.view(name, request.settings) != nullptr;
   }
+
+  void set_cached(const PlanPtr& plan, bool cached) override { cache_.set_cached(plan, cached); }
 
   std::string explain(const PlanPtr& plan, const Request& request) override {
     return "== Physical Plan ==\n" + plan::describe(optimized(plan, request), [&](const plan::Expr& call) {
@@ -113,6 +115,12 @@ class Session final : public connect::Backend {
     const Request& request_;
   };
 
+  PlanPtr optimized(const PlanPtr& plan, const Request& request) const {
+    const optimizer::Context context{request.settings, microseconds_now()};
+    const auto optimize = [&](const PlanPtr& part) { return optimizer::optimize(part, context); };
+    return optimize(cache_.use_in(plan, optimize));
+  }
+
   Database& database() {
     const std::scoped_lock lock(opening_);
     if (!database_) database_.emplace();
@@ -124,6 +132,7 @@ class Session final : public connect::Backend {
   ParquetFooters footers_;
   std::mutex opening_;
   std::optional<Database> database_;
+  Cache cache_;  // its rows lie in the database
 };
 
 }  // namespace

@@ -66,6 +66,11 @@ class Pusher {
       Pipeline pipeline(node, conditions);
       return pipeline.build(push(pipeline.source(), pipeline.take_source_conditions()));
     }
+    if (node->is<Join>() && !node->as<Join>()->outer_columns.empty()) {
+      Exprs on_left = take_using(conditions, ids_of(node->inputs[0]->output));
+      return filter(with_inputs(node, {push(node->inputs[0], std::move(on_left)), push(node->inputs[1], {})}),
+                    std::move(conditions));
+    }
     if (node->is<Join>()) return through_join(*node, std::move(conditions));
     if (node->is<SetOperation>()) return through_set_operation(node, std::move(conditions));
     if (node->inputs.empty()) return filter(node, std::move(conditions));

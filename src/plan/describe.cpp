@@ -120,6 +120,7 @@ class Describer {
               return fmt::format("FileScan {} {}, Location: {}", scan.files->format, names(node.output),
                                  list(scan.files->roots));
             },
+            [&](const CacheScan&) { return "InMemoryTableScan " + names(node.output); },
             [&](const Project&) { return "Project " + (node.exprs.empty() ? names(node.output) : definitions(node)); },
             [&](const Window&) { return "Window " + definitions(node); },
             [&](const EvalUdfs&) { return "EvalUdfs " + definitions(node); },

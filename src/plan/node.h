@@ -18,6 +18,7 @@ class Table;
 
 namespace firesteel::plan {
 
+struct CachedRows;
 struct FileSet;
 
 // A column of a plan's output. Only `id` matters after analysis.
@@ -56,6 +57,12 @@ struct LocalScan {
 struct FileScan {
   std::shared_ptr<const FileSet> files;
   std::vector<ColumnId> columns;  // one for each data field, then each partition field
+};
+
+// Only the engine makes this.
+struct CacheScan {
+  std::shared_ptr<CachedRows> rows;
+  PlanPtr source;  // optimized; it gives the rows the first time
 };
 
 // Operators that define columns: `defined[i]` is the value of `exprs[i]`.
@@ -98,6 +105,8 @@ struct Filter {};
 // Pairs rows for which all expressions hold.
 struct Join {
   JoinType type;
+  // Makes the join lateral. The first expressions are no conditions, but what these stand for in the right side.
+  std::vector<ColumnId> outer_columns;
 };
 
 // Whether the join fills the columns of this side (0 is left) with nulls for a row of the other without a match.
@@ -125,8 +134,8 @@ struct Repartition {
 };
 
 struct Node {
-  using Kind = std::variant<Range, LocalScan, FileScan, Project, Window, EvalUdfs, Aggregate, Generate, SetOperation,
-                            Filter, Join, Sort, Limit, Deduplicate, Repartition>;
+  using Kind = std::variant<Range, LocalScan, FileScan, CacheScan, Project, Window, EvalUdfs, Aggregate, Generate,
+                            SetOperation, Filter, Join, Sort, Limit, Deduplicate, Repartition>;
   Kind kind;
   std::vector<PlanPtr> inputs;
   Exprs exprs;  // over the columns of the inputs

@@ -29,6 +29,7 @@ _NOT_BUILT = {
 _stock_init = DataFrame.__init__
 _stock_getitem = DataFrame.__getitem__
 _stock_persist = DataFrame.persist
+_stock_unpersist = DataFrame.unpersist
 _stock_fillna = DataFrame.fillna
 _stock_to = DataFrame.to
 _stock_agg = GroupedData.agg
@@ -95,6 +96,7 @@ class _DataFrame(DataFrame):
         return self
 
     def unpersist(self, blocking: bool = False) -> Any:
+        _stock_unpersist(self, blocking)
         self._storage_level = StorageLevel.NONE
         return self
 

@@ -126,16 +126,16 @@ void write_rows(Lowering& lowering, const Node& plan, const Layout& layout, File
 
 }  // namespace
 
-void write_files(Lowering& lowering, const Node& plan, const ast::WriteFiles& command) {
+fs::path write_files(Lowering& lowering, const Node& plan, const ast::WriteFiles& command) {
   const Layout layout = split_columns(plan, command.partition_by, lowering.settings);
   FileOptions options(command.options);
   const std::unique_ptr<FileWriter> writer =
       make_writer(command.format, fields_of(layout.data), options, lowering.settings);
   const std::string path_option = options.take("path").value_or("");
-  const fs::path target = local_path(command.path.empty() ? path_option : command.path);
+  fs::path target = local_path(command.path.empty() ? path_option : command.path);
   options.refuse_rest(fmt::format("the {} writer", format_name(command.format, lowering.settings)));
   try {
-    if (command.mode == SaveMode::Ignore && fs::exists(target)) return;
+    if (command.mode == SaveMode::Ignore && fs::exists(target)) return target;
     if (command.mode == SaveMode::ErrorIfExists && fs::exists(target)) {
       throw analysis_error("PATH_ALREADY_EXISTS",
                            fmt::format("Path file:{} already exists. Set mode as \"overwrite\" to "
@@ -146,6 +146,7 @@ void write_files(Lowering& lowering, const Node& plan, const ast::WriteFiles& co
     StagedOutput output(target, command.mode != SaveMode::Overwrite);
     write_rows(lowering, plan, layout, *writer, output);
     output.commit();
+    return target;
   } catch (const fs::filesystem_error& failure) {
     throw Error(ErrorKind::Execution, "TASK_WRITE_FAILED",
                 fmt::format("Cannot write to {}: {}.", target.string(), failure.code().message()));

@@ -73,6 +73,10 @@ Fragment lower(Lowering& lowering, const Node& node, const Join& join, const Nee
   const bool keeps_order = needs.order && (estimate_rows(node) <= few_rows || ends_in_sort(*node.inputs[0]));
   const bool shows_right = join.type != JoinType::Semi && join.type != JoinType::Anti;
   const Fragment left = join_side(lowering, *node.inputs[0], keeps_order);
+  ExpressionSql sql(lowering);
+  const std::string left_from = sql.add_input(left.from, node.inputs[0]->output);
+  const size_t outer_count = join.outer_columns.size();
+  const OuterColumns outer = sql.share(join.outer_columns, std::span(node.exprs).first(outer_count));
   const Fragment right = join_side(lowering, *node.inputs[1], keeps_order && shows_right);
 
   Placement placement = Placement::shuffled();
@@ -80,13 +84,13 @@ Fragment lower(Lowering& lowering, const Node& node, const Join& join, const Nee
   placement.order.keys.insert(placement.order.keys.end(), right.placement.order.keys.begin(),
                               right.placement.order.keys.end());
 
-  ExpressionSql sql(lowering);
-  const std::string left_from = sql.add_input(left.from, node.inputs[0]->output);
   const std::string right_from = sql.add_input(right.from, node.inputs[1]->output);
   Texts conditions;
-  for (const ExprPtr& condition : node.exprs) conditions.push_back(sql.write(*condition));
-  const std::string rest = fmt::format("{} {} JOIN {} ON {}", left_from, keywords.at(static_cast<size_t>(join.type)),
-                                       right_from, conditions.empty() ? "true" : joined(conditions, " AND "));
+  for (const ExprPtr& condition : std::span(node.exprs).subspan(outer_count))
+    conditions.push_back(sql.write(*condition));
+  const std::string rest = fmt::format("{} {} JOIN {}{} ON {}", left_from, keywords.at(static_cast<size_t>(join.type)),
+                                       outer_count > 0 ? "LATERAL " : "", right_from,
+                                       conditions.empty() ? "true" : joined(conditions, " AND "));
   return {SelectList().pass(node.output).pass(placement).from(rest), placement};
 }
 

@@ -64,6 +64,23 @@ Fragment with_index(const Fragment& fragment, const Columns& columns) {
 
 }  // namespace
 
+OuterColumns::OuterColumns(Lowering& lowering, const std::vector<ColumnId>& ids, const Texts& values)
+    : lowering_(lowering), ids_(ids) {
+  for (size_t i = 0; i < ids.size(); ++i) lowering.outer_columns[ids[i]] = values[i];
+}
+
+OuterColumns::~OuterColumns() {
+  for (const ColumnId id : ids_) lowering_.outer_columns.erase(id);
+}
+
+OuterColumns ExpressionSql::share(const std::vector<ColumnId>& ids, std::span<const ExprPtr> values) {
+  Texts texts;
+  qualifies_ = true;  // The inner query may read the same view, whose columns have the same names.
+  for (const ExprPtr& value : values) texts.push_back(write(*value));
+  qualifies_ = false;
+  return {lowering_, ids, texts};
+}
+
 std::string ExpressionSql::add_input(const std::string& from, const Columns& columns) {
   inputs_.emplace_back("t" + column_name(new_column_id()), &columns);
   return from + " " + inputs_.back().first;
@@ -160,14 +177,9 @@ std::string ExpressionSql::row_property(RowProperty::Kind kind) const {
 
 std::string ExpressionSql::subquery(const Expr& expr, const Subquery& subquery) {
   const size_t sought = expr.children.size() - subquery.outer_columns.size();
-  const auto enclosing = lowering_.outer_columns;
-  qualifies_ = true;  // The subquery may read the same view, whose columns have the same names.
-  for (size_t i = 0; i < subquery.outer_columns.size(); ++i) {
-    lowering_.outer_columns[subquery.outer_columns[i]] = write(*expr.children[sought + i]);
-  }
-  qualifies_ = false;
+  const OuterColumns outer = share(subquery.outer_columns, std::span(expr.children).subspan(sought));
   const std::string query = SelectList().pass(subquery.query->output).from(lowering_.lower(*subquery.query, {}).from);
-  lowering_.outer_columns = enclosing;
+
   if (subquery.kind == SubqueryKind::Scalar) return query;
   return subquery.kind == SubqueryKind::Exists ? "(EXISTS " + query + ")"
                                                : fmt::format("({} IN {})", write(*expr.children[0]), query);

@@ -4,6 +4,18 @@
 
 namespace firesteel::engine {
 
+// While it lives, a subquery or the right side of a lateral join can use columns of the query around it.
+class OuterColumns {
+ public:
+  OuterColumns(Lowering& lowering, const std::vector<plan::ColumnId>& ids, const Texts& values);
+  OuterColumns(const OuterColumns&) = delete;
+  ~OuterColumns();
+
+ private:
+  Lowering& lowering_;
+  const std::vector<plan::ColumnId>& ids_;
+};
+
 // Writes scalar expressions over the rows of one operator's inputs.
 class ExpressionSql {
  public:
@@ -13,6 +25,8 @@ class ExpressionSql {
   std::string add_input(const std::string& from, const plan::Columns& columns);
   // Tells where the RowProperty values are.
   void set_placement(const Placement& placement) { placement_ = placement; }
+
+  [[nodiscard]] OuterColumns share(const std::vector<plan::ColumnId>& ids, std::span<const plan::ExprPtr> values);
 
   std::string write(const plan::Expr& expr);
   // For where null counts as false.

@@ -20,6 +20,7 @@ std::string Lowering::statement(const plan::Node& plan) {
 double estimate_rows(const plan::Node& node) {
   if (const auto* range = node.as<plan::Range>()) return static_cast<double>(range->rows);
   if (const auto* scan = node.as<plan::LocalScan>()) return static_cast<double>(scan->table->rows());
+  if (const auto* scan = node.as<plan::CacheScan>()) return estimate_rows(*scan->source);
   double rows = 0;
   if (const auto* scan = node.as<plan::FileScan>()) {
     constexpr double bytes_per_row = 16;

@@ -7,6 +7,33 @@
 
 namespace firesteel::engine {
 
+std::vector<BufferedRun> buffer_runs(Query& query, const Fragment& fragment, Texts columns, std::vector<DataType> types,
+                                     size_t most_rows) {
+  const std::optional<plan::ColumnId>& partition = fragment.placement.partitions.column;
+  columns.push_back(partition ? column_name(*partition) : "0::INTEGER");
+  types.emplace_back(TypeId::Int);
+  std::vector<BufferedRun> runs;
+  RowRun next{};
+  read_runs(query, final_select(fragment, columns), types, 1, most_rows, [&](const Value::List& key, RowBuffer rows) {
+    const auto id = static_cast<int32_t>(key[0].integer());
+    if (id != next.partition) next = {.ordinal = next.ordinal, .partition = id};
+    const auto count = static_cast<int64_t>(rows.rows());
+    runs.push_back({next, std::move(rows)});
+    next.ordinal += count;
+    next.index += count;
+  });
+  return runs;
+}
+
+PieceReader PlaceColumns::reader(const BufferedRun& run, std::function<size_t(duck::DataChunk&)> read) const {
+  return [this, next = run.place, read = std::move(read)](duck::DataChunk& chunk) mutable {
+    next.count = read(chunk);
+    if (next.count > 0) write(chunk, next);
+    next.ordinal += static_cast<int64_t>(next.count);
+    next.index += static_cast<int64_t>(next.count);
+  };
+}
+
 PlaceColumns::PlaceColumns(RowSource& source, const Needs& needs, const Partitioning& partitions)
     : first_column_(source.columns.size()), placement_{.partitions = {partitions.count, {}, partitions.is_adaptive}} {
   const auto add = [&](TypeId type) {

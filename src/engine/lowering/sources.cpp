@@ -29,10 +29,8 @@ using WriteRows = std::function<void(duck::DataChunk& chunk, int64_t first_row, 
 
 Fragment add_source(Lowering& lowering, const Columns& columns, const Slicing& slicing, const Needs& needs,
                     WriteRows write) {
-  // Threads share the work by pieces, whatever the partitions.
-  constexpr int64_t least_piece_rows = 60 * 2048;
   constexpr int64_t most_pieces = 1'000'000;
-  const int64_t piece_rows = std::max(least_piece_rows, slicing.rows / most_pieces);
+  const int64_t piece_rows = std::max(rows_per_piece, slicing.rows / most_pieces);
   RowSource source{.rows = static_cast<size_t>(slicing.rows),
                    .pieces = static_cast<size_t>((Int128{slicing.rows} + piece_rows - 1) / piece_rows)};
   for (const ColumnPtr& column : columns) source.columns.emplace_back(column_name(column->id), column->field.type);

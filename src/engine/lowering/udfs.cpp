@@ -39,29 +39,14 @@ Fragment lower_kernels(Lowering& lowering, const Node& node, const Needs& needs)
   return {select.pass(node.output).pass(input.placement).from(input.from), input.placement};
 }
 
-struct Partition {
-  int32_t id;
-  int64_t first_row;
-  RowBuffer rows;
-};
-
-// Runs the statement. Where the partitions are ours to choose, there is one for each core, unless the rows are few.
-std::vector<Partition> buffer_partitions(Lowering& lowering, const std::string& sql, const std::vector<DataType>& types,
-                                         const Partitioning& partitioning) {
-  const auto most_rows = partitioning.is_adaptive ? static_cast<size_t>(few_rows) : std::numeric_limits<size_t>::max();
-  std::vector<Partition> runs;
-  int64_t rows = 0;
-  read_runs(lowering.query, sql, types, partitioning.column ? 1 : 0, most_rows,
-            [&](const Value::List& key, RowBuffer run) {
-              runs.push_back({key.empty() ? 0 : static_cast<int32_t>(key[0].integer()), rows, std::move(run)});
-              rows += static_cast<int64_t>(runs.back().rows.rows());
-            });
-  if (!partitioning.is_adaptive) return runs;
-  const int64_t share = rows / lowering.settings.default_parallelism();
-  std::vector<Partition> merged;
-  for (Partition& run : runs) {
-    if (merged.empty() || run.first_row - merged.back().first_row >= share) {
-      merged.push_back({static_cast<int32_t>(merged.size()), run.first_row, std::move(run.rows)});
+// Where the partitions are ours to choose, there is one for each core, unless the rows are few.
+std::vector<BufferedRun> one_for_each_core(std::vector<BufferedRun> runs, int64_t cores) {
+  const int64_t rows = runs.empty() ? 0 : runs.back().place.ordinal + static_cast<int64_t>(runs.back().rows.rows());
+  std::vector<BufferedRun> merged;
+  for (BufferedRun& run : runs) {
+    if (merged.empty() || run.place.ordinal - merged.back().place.ordinal >= rows / cores) {
+      merged.push_back(
+          {{.ordinal = run.place.ordinal, .partition = static_cast<int32_t>(merged.size())}, std::move(run.rows)});
     } else {
       merged.back().rows.append(std::move(run.rows));
     }
@@ -128,22 +113,19 @@ Fragment lower_python_stage(Lowering& lowering, const Node& node, const Needs& n
     add_invocation(*stage, *node.exprs[i], input.sql, buffered);
     source.columns.emplace_back(column_name(node.defined[i]->id), node.exprs[i]->type);
   }
-  buffered.sql.push_back(below.partitions.column ? column_name(*below.partitions.column) : "0::INTEGER");
-  buffered.types.emplace_back(TypeId::Int);
 
-  const auto partitions = std::make_shared<std::vector<Partition>>(
-      buffer_partitions(lowering, final_select({input.from, below}, buffered.sql), buffered.types, below.partitions));
+  const bool adapts = below.partitions.is_adaptive;
+  const auto partitions = std::make_shared<std::vector<BufferedRun>>(
+      buffer_runs(lowering.query, {input.from, below}, buffered.sql, buffered.types,
+                  adapts ? static_cast<size_t>(few_rows) : std::numeric_limits<size_t>::max()));
+  if (adapts) *partitions = one_for_each_core(std::move(*partitions), lowering.settings.default_parallelism());
   source.pieces = partitions->size();
-  for (const Partition& partition : *partitions) source.rows += partition.rows.rows();
+  for (const BufferedRun& partition : *partitions) source.rows += partition.rows.rows();
   const PlaceColumns place(source, needs, below.partitions);
-  source.open = [stage, partitions, place, &runner = lowering.udfs](size_t piece) -> PieceReader {
-    const Partition& partition = (*partitions)[piece];
-    const auto run = std::make_shared<PartitionRun>(*stage, partition.rows, partition.id, runner);
-    return [run, &place, &partition, done = int64_t{0}](duck::DataChunk& chunk) mutable {
-      const size_t count = run->read(chunk);
-      if (count > 0) place.write(chunk, {partition.first_row + done, done, partition.id, count});
-      done += static_cast<int64_t>(count);
-    };
+  source.open = [stage, partitions, place, &runner = lowering.udfs](size_t piece) {
+    const BufferedRun& partition = (*partitions)[piece];
+    const auto run = std::make_shared<PartitionRun>(*stage, partition.rows, partition.place.partition, runner);
+    return place.reader(partition, [run](duck::DataChunk& chunk) { return run->read(chunk); });
   };
   Placement placement = place.placement();
   placement.order.was_asked_for = below.order.was_asked_for;

@@ -2,7 +2,6 @@ import re
 
 import pytest
 from pyspark.errors import UnsupportedOperationException
-from pyspark.sql import functions as F
 
 REFUSED = {
     "DataFrame.rdd": lambda spark: spark.range(1).rdd,
@@ -23,7 +22,6 @@ REFUSED = {
     "Java UDFs": lambda spark: spark.udf.registerJavaFunction("f", "a.B"),
     "artifacts": lambda spark: spark.addArtifact(__file__, pyfile=True),
     "spark.sql.legacy.javaCharsets": lambda spark: spark.conf.set("spark.sql.legacy.javaCharsets", True),
-    "random values": lambda spark: spark.range(1).select(F.rand()).cache(),
 }
 
 

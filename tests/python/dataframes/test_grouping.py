@@ -111,6 +111,7 @@ test_reshape = cases(
         "unpivot": lambda t: t.crew.unpivot("name", ["pay", F.col("id").cast("long")], "what", "value"),
         "unpivot the rest": lambda t: t.posts.unpivot("post", None, "what", "value"),
         "unpivot mixed types": lambda t: t.nested.unpivot("s", ["i", "xs"], "what", "value"),
+        "transpose": lambda t: t.crew.select("name", "id", "pay").transpose(),
         "describe": lambda t: t.spark.range(1, 4).withColumn("s", F.lit("x")).describe(),
         "summary": lambda t: t.crew.select("id").summary("min", "50%"),
     }

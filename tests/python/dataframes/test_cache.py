@@ -1,0 +1,46 @@
+import random
+
+from pyspark.sql import functions as F
+
+from support.frames import cases
+
+
+def with_noise(frame):
+    return frame.withColumn("noise", F.udf(lambda _: random.SystemRandom().random(), "double")("id"))
+
+
+def is_kept(t):
+    frame = with_noise(t.crew).cache()
+    first = frame.collect()
+    return first == frame.collect(), frame.filter("id = 2").select("noise").first().noise == first[1].noise
+
+
+def is_dropped(t):
+    frame = with_noise(t.crew).cache()
+    return frame.collect() == frame.unpersist().collect()
+
+
+def derived_before(t):
+    frame = with_noise(t.crew)
+    twice = frame.join(frame.select("id", F.col("noise").alias("again")), "id")
+    frame.cache()
+    return twice.filter("noise = again").count()
+
+
+test_cache = cases(
+    {
+        "is kept": is_kept,
+        "is dropped": is_dropped,
+        "serves frames derived before": derived_before,
+        "all types": lambda t: t.all_types.cache(),
+        "order": lambda t: t.crew.orderBy(F.desc("id")).cache().select("name"),
+        "partitions": lambda t: t.spark.range(0, 7, 1, 3).cache().select(F.monotonically_increasing_id()),
+        "large partitions": lambda t: (
+            t.spark.range(0, 400_000, 1, 2).cache().agg(F.sum(F.monotonically_increasing_id() % 1_000_003))
+        ),
+        "one inside another": lambda t: t.crew.cache().filter("id > 2").cache().groupBy().count(),
+        "a dropped column": lambda t: t.crew.select("name").cache().filter("id > 4"),
+        "all rows are computed": lambda t: t.spark.range(3).select("id", 1 / F.col("id")).cache().filter("id > 0"),
+    },
+    ordered=True,
+)
