@@ -55,6 +55,10 @@ class GroupedValues {
     }
     for (const ExprPtr& child : call->children)
       reject({child, function.function}, HasWindow | HasGenerator, "an aggregate");
+    if (call->has(Nondeterministic)) {
+      throw analysis_error("AGGREGATE_FUNCTION_WITH_NONDETERMINISTIC_EXPRESSION",
+                           "Non-deterministic expression should not appear in the arguments of an aggregate function.");
+    }
     const size_t index = index_of(node_.exprs, *call);
     if (index == node_.exprs.size()) {
       node_.defined.insert(node_.defined.begin() + std::ssize(node_.exprs), column_for(call, function.function));

@@ -86,6 +86,12 @@ PlanPtr join_using(const Analysis& analysis, JoinType type, const std::vector<st
   return make_node(std::move(merged));
 }
 
+bool is_table_function(const ast::Relation& relation) {
+  const bool renames =
+      std::holds_alternative<ast::TableAlias>(relation.kind) || std::holds_alternative<ast::RenameAll>(relation.kind);
+  return renames ? is_table_function(*relation.inputs[0]) : std::holds_alternative<ast::TableFunction>(relation.kind);
+}
+
 // In df.join(df, df.key == df.key), Spark takes one `key` from each side.
 ast::ExprPtr split_self_comparisons(const Analysis& analysis, const ast::ExprPtr& expr, const Node& left,
                                     const Node& right) {
@@ -139,7 +145,8 @@ PlanPtr resolve_lateral(Analysis& analysis, const ast::Join& join, const PlanPtr
   const PlanPtr rows = inner.relation(right);
   if (scope.input() != left) throw unsupported("a merged key of a USING join in a lateral join");
   Node node = *resolve(analysis, join, left, rows);
-  node.kind = Join{join.type, outer.ids};
+  // Without a condition, Spark drops the rows for which a table function gives none, even in a left join.
+  node.kind = Join{!join.condition && is_table_function(*right) ? JoinType::Inner : join.type, outer.ids};
   node.exprs.insert(node.exprs.begin(), outer.values.begin(), outer.values.end());
   return make_node(std::move(node));
 }

@@ -25,6 +25,17 @@ Error as_spark_error(const duck::Exception& failure) {
   return {ErrorKind::Execution, "", text};
 }
 
+void stream(duck::QueryResult& result, const Cancellation& cancellation,
+            const std::function<void(const duck::DataChunk&)>& sink) {
+  while (true) {
+    cancellation.throw_if_cancelled();
+    const duck::QueryResult::StepResult step = result.Step();
+    if (step.status == duck::StepStatus::FINISHED) return;
+    if (step.status == duck::StepStatus::CANCELLED) throw internal_error("DuckDB cancelled a query.");
+    step.status == duck::StepStatus::CHUNK ? sink(step.chunk) : result.Wait();
+  }
+}
+
 // A column of another type would be read as if it had this one's layout.
 void require_types(duck::Connection& connection, const duck::QueryResult& result, std::span<const DataType> types) {
   if (types.empty()) return;
@@ -61,16 +72,11 @@ void Query::read_chunks(const std::string& sql, std::span<const DataType> types,
     duck::Connection connection = database_.connect();
     duck::QueryResult result = connection.Execute(sql);
     require_types(connection, result, types);
-    while (true) {
-      if (cancellation_.is_cancelled()) connection.Interrupt();
-      const duck::QueryResult::StepResult step = result.Step();
-      if (step.status == duck::StepStatus::FINISHED) return;
-      cancellation_.throw_if_cancelled();
-      if (step.status == duck::StepStatus::CHUNK) {
-        sink(step.chunk);
-      } else {
-        result.Wait();
-      }
+    try {
+      stream(result, cancellation_, sink);
+    } catch (...) {
+      connection.Interrupt();  // Else the result, as it ends, would wait for the other threads to finish the query.
+      throw;
     }
   } catch (const duck::Exception& failure) {
     cancellation_.throw_if_cancelled();

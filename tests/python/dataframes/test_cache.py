@@ -36,7 +36,7 @@ test_cache = cases(
         "order": lambda t: t.crew.orderBy(F.desc("id")).cache().select("name"),
         "partitions": lambda t: t.spark.range(0, 7, 1, 3).cache().select(F.monotonically_increasing_id()),
         "large partitions": lambda t: (
-            t.spark.range(0, 400_000, 1, 2).cache().agg(F.sum(F.monotonically_increasing_id() % 1_000_003))
+            t.spark.range(0, 400_000, 1, 2).cache().select(F.monotonically_increasing_id()).tail(1)
         ),
         "one inside another": lambda t: t.crew.cache().filter("id > 2").cache().groupBy().count(),
         "a dropped column": lambda t: t.crew.select("name").cache().filter("id > 4"),
