@@ -9,7 +9,7 @@ from typing import Any
 LIGHT = (
     *("builtins", "math", "operator", "re", "datetime", "time", "calendar", "json", "hashlib", "base64", "binascii"),
     *("decimal", "unicodedata", "string", "urllib.parse", "collections", "itertools", "functools", "logging"),
-    *("html", "hmac", "zlib", "bisect", "heapq", "statistics", "ast", "difflib", "random", "uuid"),
+    *("html", "hmac", "zlib", "bisect", "heapq", "statistics", "ast", "difflib", "random", "uuid", "posixpath"),
 )
 HEAVY = ("numpy", "pandas")
 _LIBRARY_ROOTS = frozenset({*sys.stdlib_module_names, *HEAVY, "pyspark", "pyarrow"})

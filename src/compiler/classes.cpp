@@ -16,11 +16,13 @@ Sym is_instance_of_name(Builder& builder, Sym value, std::string_view name) {
   if (name == "object") return builder.boolean(true);
   if (const std::optional<python::Raise> type = python::exception_named(name)) {
     const Sym classes = builder.integer(static_cast<int64_t>(python::subclasses_of(*type)));
-    return builder.choose(builder.is(value, Kind::Exception), [&] { return call_entry(builder, "native.is_among", {value, classes}); },
-                          [&] { return builder.boolean(false); });
+    return builder.choose(
+        builder.is(value, Kind::Exception), [&] { return call_entry(builder, "native.is_among", {value, classes}); },
+        [&] { return builder.boolean(false); });
   }
   if (const std::string test = "native.isinstance." + std::string(name); !python::library().functions(test).empty()) {
-    return builder.kinds_of(value).overlaps(python::container_kinds) ? call_entry(builder, test, {value}) : builder.boolean(false);
+    return builder.kinds_of(value).overlaps(python::container_kinds) ? call_entry(builder, test, {value})
+                                                                     : builder.boolean(false);
   }
   const KindSet kinds = kinds_of_class(name, true);
   if (kinds.empty() && std::ranges::find(absent_classes, name) == absent_classes.end()) {
@@ -36,13 +38,15 @@ Sym is_instance(Builder& builder, Sym value, Sym classes) {
   KindSet kinds;
   Syms others;
   for (const Sym each : classes->parts) {
-    const KindSet plain = each->tag == Tag::Name ? kinds_of_class(each->name, true) - (Kind::Set | Kind::Exception) : KindSet();
+    const KindSet plain =
+        each->tag == Tag::Name ? kinds_of_class(each->name, true) - (Kind::Set | Kind::Exception) : KindSet();
     kinds = kinds | plain;
     if (plain.empty()) others.push_back(each);
   }
   Sym result = builder.is(value, kinds);
   for (const Sym other : others) {
-    result = builder.choose(result, [&] { return builder.boolean(true); }, [&] { return is_instance(builder, value, other); });
+    result = builder.choose(
+        result, [&] { return builder.boolean(true); }, [&] { return is_instance(builder, value, other); });
   }
   return result;
 }
@@ -70,14 +74,18 @@ Sym exception_matches(Builder& builder, const Syms& values) {
   return call_entry(builder, "native.is_among", {values[0], builder.integer(static_cast<int64_t>(mask))});
 }
 
-Sym type_of(Builder& builder, const Syms& values) { return builder.make({.tag = Tag::TypeOf, .parts = {materialise(builder, values[0])}}); }
+Sym type_of(Builder& builder, const Syms& values) {
+  return builder.make({.tag = Tag::TypeOf, .parts = {materialise(builder, values[0])}});
+}
 
 Sym is_callable(Builder& builder, const Syms& values) {
   const Sym value = values[0];
   if (!builder.kinds_of(value).empty()) return builder.boolean(false);
   const bool is_function = value->tag == Tag::Static && value->object->type == Object::Type::Function;
-  const bool is_listed = value->tag == Tag::Name && (!python::library().functions(value->name).empty() || model_of(builder, value->name) != nullptr);
-  if (is_function || is_listed || (value->tag >= Tag::Closure && value->tag <= Tag::Method)) return builder.boolean(true);
+  const bool is_listed = value->tag == Tag::Name && (!python::library().functions(value->name).empty() ||
+                                                     model_of(builder, value->name) != nullptr);
+  if (is_function || is_listed || (value->tag >= Tag::Closure && value->tag <= Tag::Method))
+    return builder.boolean(true);
   builder.unsupported("uses " + describe(builder, value));
 }
 
@@ -87,11 +95,20 @@ Sym get_attribute(Builder& builder, const Syms& values) {
   return attribute(builder, values[0], python::Str::from(*name).text);
 }
 
+// Whether a function's result is a constant that no variable of the UDF can change later.
+Sym returns_constant(Builder& builder, const Syms& values) {
+  const Sym function = values[0];
+  const bool is_closed = function->tag != Tag::Closure || function->parts[0]->parts.empty();
+  return builder.boolean(function->tag != Tag::Method && function->tag != Tag::Partial && is_closed &&
+                         builder.constant_of(values[1]).has_value());
+}
+
 constexpr auto intrinsics = std::to_array<IntrinsicEntry>({
     {"isinstance", 2, 2, lower_isinstance},
     {"type", 1, 1, type_of},
     {"callable", 1, 1, is_callable},
     {"getattr", 2, 2, get_attribute},
+    {"native.returns_constant", 2, 2, returns_constant},
     {"native.exception_matches", 2, 2, exception_matches},
 });
 
@@ -111,17 +128,20 @@ KindSet kinds_of_class(std::string_view name, bool with_subclasses) {
 }
 
 Sym same_class(Builder& builder, Sym a, Sym b) {
-  if (a->tag == Tag::Name && b->tag == Tag::Name && a->object != nullptr && b->object != nullptr) return builder.boolean(a->object == b->object);
+  if (a->tag == Tag::Name && b->tag == Tag::Name && a->object != nullptr && b->object != nullptr)
+    return builder.boolean(a->object == b->object);
   if (a->tag != Tag::TypeOf) std::swap(a, b);
   if (a->tag != Tag::TypeOf) return nullptr;
   const Sym value = a->parts[0];
   const bool is_of_one_kind = b->tag == Tag::TypeOf && builder.kinds_of(b->parts[0]).count() == 1;
-  const KindSet kinds = is_of_one_kind ? builder.kinds_of(b->parts[0]) - python::container_kinds
-                        : b->tag == Tag::Name ? kinds_of_class(b->name, false) : KindSet();
+  const KindSet kinds = is_of_one_kind        ? builder.kinds_of(b->parts[0]) - python::container_kinds
+                        : b->tag == Tag::Name ? kinds_of_class(b->name, false)
+                                              : KindSet();
   if (kinds.empty() || kinds == Kind::Exception) builder.unsupported("compares a class with " + describe(builder, b));
   const Sym is_kind = builder.is(value, kinds);
   if (!kinds.overlaps(Kind::Tuple | Kind::Dict | Kind::Set)) return is_kind;
-  return builder.choose(is_kind, [&] { return call_entry(builder, "native.is_plain", {value}); }, [&] { return builder.boolean(false); });
+  return builder.choose(
+      is_kind, [&] { return call_entry(builder, "native.is_plain", {value}); }, [&] { return builder.boolean(false); });
 }
 
 }  // namespace firesteel::compiler

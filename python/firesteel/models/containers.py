@@ -1,6 +1,6 @@
 """What collections, operator, functools, bisect and heapq do with containers."""
 
-from collections import Counter
+from collections import Counter, OrderedDict
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,7 +12,22 @@ def defaultdict(factory: Any, /) -> Any:
     # What a class gives is always the same, so it can be asked once.
     if factory is int or factory is float or factory is str or factory is list or factory is set or factory is dict:
         return native.defaultdict(factory())
-    return native.unsupported("uses a defaultdict whose factory is not int, float, str, list, set or dict")
+    first = _first_result(factory)
+    if native.returns_constant(factory, first) and (first is None or isinstance(first, (int, float, str))):
+        return native.defaultdict(first)
+    return native.unsupported("uses a defaultdict whose factory is neither a builtin class nor a constant")
+
+
+def _first_result(factory: Any) -> Any:
+    try:
+        return factory()
+    except Exception:
+        native.exit()
+
+
+@model("collections.OrderedDict.fromkeys")
+def ordered_from_keys(iterable: Any, value: Any = None) -> Any:
+    return OrderedDict(dict.fromkeys(iterable, value))
 
 
 def _counts(counter: Any) -> Any:

@@ -25,8 +25,10 @@ using JsonValue = OneOf<Kind::None, Kind::Bool, Kind::Int, Kind::Float, Kind::St
 
 class Decoder {
  public:
-  Decoder(Context& context, Str text)
-      : context_(context), text_(text), reader_(text.text, {.non_finite_numbers = true}) {}
+  Decoder(Context& context, Str text, bool strict)
+      : context_(context),
+        text_(text),
+        reader_(text.text, {.non_finite_numbers = true, .control_characters = !strict}) {}
 
   Value read_all() {
     const Value value = read(reader_.next());
@@ -102,13 +104,13 @@ class Decoder {
   JsonReader reader_;
 };
 
-JsonValue loads(Context& context, Str text) { return Decoder(context, text).read_all(); }
+JsonValue loads(Context& context, Str text, bool strict) { return Decoder(context, text, strict).read_all(); }
 
 JsonValue loads_bytes(Context& context, Bytes bytes) {
   const std::string_view data = bytes.data;
   const bool is_plain_utf8 =
       is_valid_utf8(data) && !data.starts_with("\uFEFF") && data.substr(0, 4).find('\0') == not_found;
-  return is_plain_utf8 ? loads(context, {data}) : context.exit();
+  return is_plain_utf8 ? loads(context, {data}, true) : context.exit();
 }
 
 struct Style {
@@ -216,11 +218,11 @@ Str dumps(Context& context, Value value, bool only_ascii, bool sort_keys, bool o
 }  // namespace
 
 void declare_json(Table& table) {
-  table.function<loads>("json.loads(s)")
+  table.function<loads>("json.loads(s, *, strict=True)")
       .rejects_none()
       .samples(
           "s",
-          R"(['{"a": [1, -0, 2.5e3, null], "a": {"b": true}}', '"\\u00e9\\n"', ' [NaN] ', '[1,]', '', 'x', '1 2'])");
+          R"(['{"a": [1, -0, 2.5e3, null], "a": {"b": true}}', '"\\u00e9\\n"', ' [NaN] ', '[1,]', '', 'x', '1 2', '"\t"'])");
   table.function<loads_bytes>("json.loads(s)").samples("s", R"([b'[1]', b'"\xc3\xa9"', b'\xff', b'1\x00'])");
   table.function<dumps>("native.to_json(obj, only_ascii, sort_keys, others_as_str, indent, after_item, after_key, /)");
 }

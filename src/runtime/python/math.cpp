@@ -3,12 +3,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 
 #include "runtime/decimal/wide_integer.h"
 #include "runtime/number/float_text.h"
 #include "runtime/number/integer_text.h"
 #include "runtime/python/containers.h"
+#include "runtime/python/decimal/decimal.h"
 #include "runtime/python/numbers.h"
 #include "runtime/python/table.h"
 
@@ -20,13 +22,19 @@ namespace {
 
 using Float = OneOf<Kind::Float>;
 using Function = double (*)(double);
+using Real = Among<(number_kinds | Kind::Decimal).bits()>;
+
+double float_of(Context& context, Real x) {
+  return x.is(Kind::Decimal) ? to_float(context, x.as<Decimal>()) : x.to_float();
+}
 
 Failure domain_error(Context& context) { return context.raise(Raise::ValueError, "math domain error"); }
 Failure range_error(Context& context) { return context.raise(Raise::OverflowError, "math range error"); }
 
 // An infinite result for a finite argument is an overflow in some functions, and a pole in the others.
 template <Function function, bool overflows = false>
-double checked(Context& context, double x) {
+double checked(Context& context, Real argument) {
+  const double x = float_of(context, argument);
   const double result = function(x);
   if (std::isfinite(result)) [[likely]]
     return result;
@@ -34,20 +42,24 @@ double checked(Context& context, double x) {
   return overflows && std::isinf(result) ? range_error(context) : domain_error(context);
 }
 
-double log_in_base(Context& context, double x, double base) {
+double log_in_base(Context& context, Real x, Real base) {
   const double numerator = checked<std::log>(context, x);
   const double denominator = checked<std::log>(context, base);
   if (context.failed()) return {};
   return denominator == 0 ? context.raise(Raise::ZeroDivisionError, "float division by zero") : numerator / denominator;
 }
 
-double power(Context& context, double x, double y) {
+double power(Context& context, Real base, Real exponent) {
+  const double x = float_of(context, base);
+  const double y = float_of(context, exponent);
   const double result = std::pow(x, y);
   if (std::isfinite(result) || !std::isfinite(x) || !std::isfinite(y)) return result;
   return std::isnan(result) || x == 0 ? domain_error(context) : range_error(context);
 }
 
-double arc_tangent(double y, double x) { return std::atan2(y, x); }
+double arc_tangent(Context& context, Real y, Real x) { return std::atan2(float_of(context, y), float_of(context, x)); }
+double decimal_root(Context& context, OneOf<Kind::Decimal> x) { return checked<std::sqrt>(context, Value(x)); }
+double decimal_radians(Context& context, const Decimal& x) { return to_float(context, x) * (std::numbers::pi / 180); }
 double with_sign_of(double x, double y) { return std::copysign(x, y); }
 
 double c_modulo(Context& context, double x, double y) {
@@ -275,6 +287,8 @@ void declare_math(Table& table) {
   }
   constexpr std::string_view points = "[[], [3, 4.0], (0.1, -2.5), [1e16, 1.0, -1e16], [0.1, 0.2, 0.3]]";
   constexpr std::string_view small = "[-1, 0, 1, 2, 5, 20, 21, 66]";
+  table.function<decimal_root>("math.sqrt(x, /)");
+  table.function<decimal_radians>("math.radians(x, /)");
   table.function<log_in_base>("math.log(x, base, /)");
   table.function<hypotenuse>("math.hypot(*coordinates)");
   table.function<distance>("math.dist(p, q, /)").samples("p", points).samples("q", points);

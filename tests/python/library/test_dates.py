@@ -21,7 +21,9 @@ def moment_of(rng):
 
 def format_of(rng, directives):
     separators = ["", "", "-", "/", " ", ":", "T", ", ", "年", "%%"]
-    return "".join("%" + each + rng.choice(separators) for each in rng.sample(directives, rng.randint(1, 5)))
+    return "".join(
+        "%" + each + rng.choice(separators) for each in rng.sample(directives, rng.randint(1, min(5, len(directives))))
+    )
 
 
 def test_strptime():
@@ -34,10 +36,10 @@ def test_strptime():
     rng = random.Random(1)
     rows = []
     for _ in range(2 * COUNT):
-        layout = format_of(rng, rng.choice([[*"YymdHIMSfjbBaApzZ"], [*"YmdHMSf"]]))
+        layout = format_of(rng, rng.choice([[*"YymdHIMSfjbBaApzZ"], [*"YmdHMSf"], [*"YWUwa"], [*"GVu"]]))
         text = moment_of(rng).strftime(layout)
         rows.append((rng.choice([text, text.replace("0", ""), text.upper(), mutated(rng, text, "0136 :Zé٣")]), layout))
-    check(parse, "string, string", rows, native=0.7)
+    check(parse, "string, string", rows, native=0.6)
 
 
 def test_strftime():
@@ -46,7 +48,7 @@ def test_strftime():
         return repr([each.strftime(layout) for each in (moment, moment.date(), moment.time())])
 
     rng = random.Random(2)
-    directives = [*"YymdHIMSfjbBaApPzZUWVGuwecxXDFTRh", "-d", "-m", "-H", "-I", "-j", "-y", "-Y"]
+    directives = [*"YymdHIMSfjbBaApPzZUWVGuweklcxXDFTRh", "-d", "-m", "-H", "-I", "-j", "-y", "-Y"]
     check(
         write,
         "string, string",

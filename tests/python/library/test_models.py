@@ -7,6 +7,7 @@ import heapq
 import itertools
 import math
 import operator
+import posixpath
 import random
 import statistics
 import string
@@ -14,6 +15,7 @@ from datetime import UTC, date, datetime, time
 
 import pytest
 
+from support.kernels import NotCompiled
 from support.library import SCALE, check, text_of
 
 EXPRESSIONS = [
@@ -38,6 +40,9 @@ EXPRESSIONS = [
     "sorted(zip(numbers, text), key=operator.itemgetter(1)), operator.itemgetter(0, n)(text)",
     "functools.reduce(lambda a, b: a * 2 + b, numbers), functools.reduce(operator.add, text, '')",
     "math.prod(numbers, start=n)",
+    "collections.defaultdict(lambda: 0.5)[n], list(collections.OrderedDict.fromkeys(text))",
+    "[(posixpath.split(p), posixpath.splitext(p)) for p in [text.replace('a', '.').replace('b', '/')]]",
+    "posixpath.join(text.replace('a', '/'), text[n:].replace('A', '/'), text[:n])",
     "bisect.bisect(sorted(numbers), n), bisect.bisect_left(numbers, n, key=abs)",
     "heapq.nlargest(n, text, key=str.lower), heapq.nsmallest(n, numbers)",
     "statistics.median(numbers), statistics.fmean(numbers)",
@@ -50,7 +55,7 @@ NAMESPACE = {
     **{each.__name__: each for each in (date, datetime, time)},
     **{
         each.__name__: each
-        for each in (bisect, collections, functools, heapq, itertools, math, operator, statistics, string)
+        for each in (bisect, collections, functools, heapq, itertools, math, operator, posixpath, statistics, string)
     },
 }
 
@@ -65,3 +70,15 @@ def test_model(expression):
     check(
         eval(f"lambda text, numbers, n: repr(({expression}))", NAMESPACE), "string, array<int>, int", rows, native=0.3
     )
+
+
+def test_a_factory_that_depends_on_the_row_is_not_taken_for_a_constant():
+    def numbered(text):
+        size = 0
+        numbers = collections.defaultdict(lambda: size)
+        for c in text:
+            size += numbers[c] + 1
+        return str(size)
+
+    with pytest.raises(NotCompiled, match="defaultdict"):
+        check(numbered, "string", [("abca",)], native=0)

@@ -105,3 +105,15 @@ def test_replacing_through_a_function():
 
 def test_backtracking_through_a_long_text():
     check(lambda text: str(re.match(r"(a|b)*c", text).span()), "string", [("ab" * 100_000 + "c",)], native=1)
+
+
+def test_loops_over_what_can_be_empty():
+    def loop(rng):
+        def body(depth):
+            items = ["a*", "b?", "(a*)", "(b|)", "(|a)", "a*?", "(?=a)", "(?=(b))", r"\b", "(a)?", "b", r"\1?"]
+            nested = [f"({body(1)})*", f"(?:{body(1)})*?"] if depth == 0 else []
+            return "|".join(text_of(rng, items + nested, 2) for _ in range(rng.randint(1, 2)))
+
+        return rng.choice(["(", "(?:"]) + body(0) + rng.choice([")*", ")*?"]) + rng.choice(["", "b", "$", "(a)"])
+
+    check(everything, "string, long, string", rows_of(4, loop), native=0.5)

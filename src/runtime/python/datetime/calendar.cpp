@@ -38,9 +38,12 @@ Tuple* time_tuple(Context& context, int64_t micros, int64_t daylight) {
   return Tuple::make(context, items, &struct_time);
 }
 
-// Exits for a tuple that was not made here, and for a leap second.
+// Exits unless the tuple is nine small ints that start with a valid time.
 int64_t micros_of(Context& context, const Tuple& tuple) {
-  if (tuple.shape != &struct_time) return context.exit();
+  const auto is_small = [](Value item) {
+    return item.is(Kind::Int) && item.as_int() == static_cast<int16_t>(item.as_int());
+  };
+  if (tuple.size != std::size(time_fields) || !std::ranges::all_of(tuple.view(), is_small)) return context.exit();
   const Value* items = tuple.items;
   const Date date = make_date(context, items[0].as_int(), items[1].as_int(), items[2].as_int());
   const Time time = make_time(context, items[3].as_int(), items[4].as_int(), items[5].as_int(), 0);
@@ -81,17 +84,27 @@ Str format_tuple(Context& context, Str format, const Tuple& tuple) {
   if (context.failed()) return {};
   // The C library believes the weekday that it is given, and does not have datetime's own directives.
   const auto has = [&](std::string_view directive) { return format.text.find(directive) != not_found; };
-  if (tuple.items[weekday_field].as_int() != weekday_of(day_of_micros(micros)) || has("%f") || has("%z") || has("%Z")) {
+  if (tuple.shape != &struct_time || tuple.items[weekday_field].as_int() != weekday_of(day_of_micros(micros)) ||
+      has("%f") || has("%z") || has("%Z")) {
     return context.exit();
   }
   return format_datetime(context, {micros}, format.text);
+}
+
+template <auto at_time>
+Tuple* at_present(Context& context) {
+  return at_time(context, Value::integer(floor_div(current_utc(), micros_per_second)));
+}
+
+Str format_present(Context& context, Str format) {
+  return format_tuple(context, format, *at_present<local_tuple>(context));
 }
 
 double seconds_from_local(Context& context, const Tuple& tuple) {
   const int64_t utc = utc_from_local(context, micros_of(context, tuple));
   if (context.failed()) return {};
   const int64_t claimed = tuple.items[daylight_field].as_int();
-  if (claimed != daylight_unknown && (claimed == 1) != is_daylight_time(utc)) return context.exit();
+  if (claimed != daylight_unknown && claimed != (is_daylight_time(utc) ? 1 : 0)) return context.exit();
   return total_seconds({utc});
 }
 
@@ -115,13 +128,17 @@ Tuple* month_range(Context& context, int64_t year, int64_t month) {
 
 void declare_calendar(Table& table) {
   constexpr std::string_view seconds = "[0, -1.5, 1700000000, 1720000000.9, 1e13]";
-  constexpr std::string_view tuples = "[time.gmtime(1700000000), time.strptime('2024-07-01', '%Y-%m-%d'), (1, 2)]";
+  constexpr std::string_view tuples =
+      "[time.gmtime(1700000000), time.strptime('2024-07-01', '%Y-%m-%d'), (1, 2), (2024, 3, 5, 1, 2, 3, 0, 0, -1)]";
   constexpr std::string_view years = "[2024, 2023, 1900, 0]";
   constexpr std::string_view small = "[1, 2, 12, 13]";
   table.method<tuple_of_date>("datetime.date.timetuple()");
   table.method<utc_tuple_of>("datetime.datetime.utctimetuple()");
   table.function<utc_tuple>("time.gmtime(seconds, /)").samples("seconds", seconds);
   table.function<local_tuple>("time.localtime(seconds, /)").samples("seconds", seconds);
+  table.function<at_present<utc_tuple>>("time.gmtime()").effect();
+  table.function<at_present<local_tuple>>("time.localtime()").effect();
+  table.function<format_present>("time.strftime(format, /)").effect();
   table.function<parse_tuple>("time.strptime(string, format, /)")
       .rejects_none()
       .samples("string", "['Mon 2024-02-29 61', 'Thu 2024-02-29 7', '']")

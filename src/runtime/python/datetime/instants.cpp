@@ -30,11 +30,6 @@ tm local_fields(int64_t utc) {
 
 int64_t local_offset(int64_t utc) { return local_fields(utc).tm_gmtoff * micros_per_second; }
 
-int64_t current_utc() {
-  using namespace std::chrono;
-  return duration_cast<microseconds>(system_clock::now().time_since_epoch()).count();
-}
-
 int64_t nearest_micros(Context& context, Number seconds) {
   if (!seconds.is(Kind::Float)) return whole_seconds_as_micros(context, seconds);
   double whole = 0;
@@ -125,6 +120,11 @@ int64_t utc_from_local(Context& context, int64_t local) {
   const bool is_before = local_offset(local - before) == before;
   const bool is_after = local_offset(local - after) == after;
   return is_before == is_after ? context.exit() : local - (is_before ? before : after);
+}
+
+int64_t current_utc() {
+  using namespace std::chrono;
+  return duration_cast<microseconds>(system_clock::now().time_since_epoch()).count();
 }
 
 bool is_daylight_time(int64_t utc) { return !process_is_in_utc() && local_fields(utc).tm_isdst > 0; }

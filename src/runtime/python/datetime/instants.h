@@ -12,6 +12,7 @@ namespace firesteel::python {
 int64_t local_from_utc(Context& context, int64_t utc);
 int64_t utc_from_local(Context& context, int64_t local);
 bool is_daylight_time(int64_t utc);
+int64_t current_utc();
 
 // Of an int or a float, rounded down.
 int64_t whole_seconds_as_micros(Context& context, Number seconds);

@@ -136,6 +136,11 @@ TimeDelta left_over(Context& context, TimeDelta a, TimeDelta b) {
   return duration(context, a.count - Int128{times_contained(context, a, b)} * b.count);
 }
 
+Tuple* divide_with_rest(Context& context, TimeDelta a, TimeDelta b) {
+  const Value parts[] = {Value::integer(times_contained(context, a, b)), left_over(context, a, b).boxed()};
+  return Tuple::make(context, parts);
+}
+
 double exact_ratio(int64_t a, int64_t b) {
   return is_exact_in_float(a) && is_exact_in_float(b) ? static_cast<double>(a) / static_cast<double>(b)
                                                       : divide_large_ints(a, b);
@@ -231,6 +236,10 @@ void declare_constructors(Table& table) {
       .function<make_timedelta>(
           "datetime.timedelta(days=0, seconds=0, microseconds=0, milliseconds=0, minutes=0, hours=0, weeks=0)")
       .rejects_none();
+  table.function<from_iso_week>("datetime.date.fromisocalendar(year, week, day)")
+      .samples("year", years)
+      .samples("week", "[0, 1, 52, 53]")
+      .samples("day", "[1, 7, 8]");
   table.function<make_offset>("datetime.timezone(offset)");
   table.function<combined>("datetime.datetime.combine(date, time, tzinfo=None)");
   table.function<from_ordinal>("datetime.date.fromordinal(ordinal, /)");
@@ -255,6 +264,7 @@ void declare_operators(Table& table) {
   table.function<divide<Rounding::Floor>>("operator.floordiv(a, b, /)");
   table.function<times_contained>("operator.floordiv(a, b, /)");
   table.function<left_over>("operator.mod(a, b, /)");
+  table.function<divide_with_rest>("divmod(x, y, /)");
   table.function<negated>("operator.neg(a, /)");
   table.function<absolute>("abs(x, /)");
 }
@@ -280,6 +290,13 @@ Time make_time(Context& context, int64_t hour, int64_t minute, int64_t second, i
   if (microsecond < 0 || microsecond > 999'999)
     return context.raise(Raise::ValueError, "microsecond must be in 0..999999");
   return {hour * micros_per_hour + minute * micros_per_minute + second * micros_per_second + microsecond};
+}
+
+Date from_iso_week(Context& context, int64_t year, int64_t week, int64_t weekday) {
+  if (year < 2 || year > 9998 || week < 1 || week > 53 || weekday < 1 || weekday > 7) return context.exit();
+  const int64_t in_first_week = days_from_civil({static_cast<int32_t>(year), 1, 4});
+  const int64_t days = in_first_week - weekday_of(in_first_week) + (week - 1) * 7 + weekday - 1;
+  return iso_week_of(days).year == year ? Date{days} : context.exit();
 }
 
 double total_seconds(TimeDelta delta) { return exact_ratio(delta.count, micros_per_second); }

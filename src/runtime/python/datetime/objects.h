@@ -56,6 +56,9 @@ inline constexpr int64_t last_day = runtime::days_from_civil({9999, 12, 31});
 Date make_date(Context& context, int64_t year, int64_t month, int64_t day);
 Time make_time(Context& context, int64_t hour, int64_t minute, int64_t second, int64_t microsecond);
 
+// Exits for a week that the year does not have.
+Date from_iso_week(Context& context, int64_t year, int64_t week, int64_t weekday);
+
 inline DateTime combine(Date date, Time time, std::optional<Offset> offset = std::nullopt) {
   return {date.count * runtime::micros_per_day + time.count, offset};
 }

@@ -161,8 +161,14 @@ bool DateLayout::add_directive(char letter) {
       {Syntax::Digits, 'f', Field::Fraction, 1, 6, 0, 999'999},
       {Syntax::ShortName, 'b', Field::Month, 0, 0, 1},
       {Syntax::FullName, 'B', Field::Month, 0, 0, 1},
-      {Syntax::ShortName, 'a', Field::Weekday},
-      {Syntax::FullName, 'A', Field::Weekday},
+      {Syntax::Digits, 'U', Field::SundayWeek, 1, 2, 0, 53},
+      {Syntax::Digits, 'W', Field::MondayWeek, 1, 2, 0, 53},
+      {Syntax::Digits, 'G', Field::IsoYear, 4, 4, 0, 9999},
+      {Syntax::Digits, 'V', Field::IsoWeekNumber, 1, 2, 0, 53},
+      {Syntax::Digits, 'w', Field::Weekday, 1, 1, 0, 6},
+      {Syntax::Digits, 'u', Field::Weekday, 1, 1, 1, 7},
+      {Syntax::ShortName, 'a', Field::Weekday, 0, 0, 1},
+      {Syntax::FullName, 'A', Field::Weekday, 0, 0, 1},
       {Syntax::FullName, 'p', Field::Afternoon},
       {Syntax::FullName, 'Z', Field::ZoneName},
       {Syntax::Signed, 'z', Field::ZoneOffset},
@@ -172,6 +178,15 @@ bool DateLayout::add_directive(char letter) {
   steps_.push_back(*found);
   fields_ |= 1U << static_cast<int>(found->field);
   return true;
+}
+
+// Whether nothing is said twice, and an ISO week is named whole.
+bool DateLayout::is_coherent() const {
+  using enum Field;
+  const auto at_most_one = [&](auto... fields) { return (int{has(fields)} + ...) <= 1; };
+  return at_most_one(Year, ShortYear, IsoYear) && at_most_one(Hour, HalfDayHour) && at_most_one(ZoneOffset, ZoneName) &&
+         at_most_one(DayOfYear, SundayWeek, MondayWeek, IsoWeekNumber) && has(IsoYear) == has(IsoWeekNumber) &&
+         (!has(IsoYear) || has(Weekday));
 }
 
 void DateLayout::place_steps() {
@@ -203,11 +218,7 @@ std::unique_ptr<DateLayout> DateLayout::prepare(Context& context, std::string_vi
     }
     format.remove_prefix(format.empty() ? 0 : 1);
   }
-  const auto has_both = [&](Field a, Field b) { return layout->has(a) && layout->has(b); };
-  if (!is_usual || has_both(Field::Year, Field::ShortYear) || has_both(Field::Hour, Field::HalfDayHour) ||
-      has_both(Field::ZoneOffset, Field::ZoneName)) {
-    return context.exit("an unusual format for strptime");
-  }
+  if (!is_usual || !layout->is_coherent()) return context.exit("an unusual format for strptime");
   layout->place_steps();
   return layout;
 }
@@ -224,6 +235,26 @@ Failure DateLayout::mismatch(Context& context, std::string_view text, size_t mat
                                              " does not match format ", repr_of(context, Str{format_}.boxed()).text}));
 }
 
+Date DateLayout::date_of(Context& context, Matcher& found) const {
+  using enum Field;
+  if (has(ShortYear)) found[Year] = found[ShortYear] + (found[ShortYear] <= 68 ? 2000 : 1900);
+  if (!has(Year) && !has(ShortYear) && found[Month] == 2 && found[Day] == 29) return context.exit();
+  const bool by_week = has(Weekday) && (has(SundayWeek) || has(MondayWeek));
+  if (has(IsoYear)) return from_iso_week(context, found[IsoYear], found[IsoWeekNumber], (found[Weekday] + 6) % 7 + 1);
+  if (!has(DayOfYear) && !by_week) return make_date(context, found[Year], found[Month], found[Day]);
+
+  const int64_t new_year = make_date(context, found[Year], 1, 1).count;
+  int64_t days = new_year + found[DayOfYear] - 1;
+  if (by_week) {
+    const int64_t shift = has(SundayWeek) ? 1 : 0;
+    const int64_t week = found[has(SundayWeek) ? SundayWeek : MondayWeek];
+    const int64_t first_weekday = (weekday_of(new_year) + shift) % 7;
+    const int64_t start = week == 0 ? -first_weekday : (7 - first_weekday) % 7 + 7 * (week - 1);
+    days = new_year + start + (found[Weekday] + 6 + shift) % 7;
+  }
+  return context.failed() || civil_from_days(days).year == found[Year] ? Date{days} : context.exit();
+}
+
 DateLayout::Reading DateLayout::read(Context& context, std::string_view text) const {
   Matcher found(steps_);
   const bool matches = found.match_usual(*this, text) || found.match(steps_.data(), text);
@@ -232,17 +263,11 @@ DateLayout::Reading DateLayout::read(Context& context, std::string_view text) co
     return mismatch(context, text, matches ? text.size() - found.rest().size() : not_found);
 
   using enum Field;
-  if (has(ShortYear)) found[Year] = found[ShortYear] + (found[ShortYear] <= 68 ? 2000 : 1900);
   if (has(HalfDayHour)) found[Hour] = found[HalfDayHour] % 12 + 12 * found[Afternoon];
-  if (!has(Year) && !has(ShortYear) && found[Month] == 2 && found[Day] == 29) return context.exit();
-  Date date = has(DayOfYear) ? make_date(context, found[Year], 1, 1)
-                             : make_date(context, found[Year], found[Month], found[Day]);
-  if (has(DayOfYear)) date.count += found[DayOfYear] - 1;
-  if (has(DayOfYear) && found[DayOfYear] == 366 && !is_leap_year(found[Year])) return context.exit();
-  return {date,
+  return {date_of(context, found),
           {found[Hour], found[Minute], found[Second], found[Fraction]},
           has(ZoneOffset) ? std::optional(Offset{found[ZoneOffset]}) : std::nullopt,
-          has(Weekday) ? std::optional(found[Weekday]) : std::nullopt};
+          has(Weekday) ? std::optional((found[Weekday] + 6) % 7) : std::nullopt};
 }
 
 namespace {

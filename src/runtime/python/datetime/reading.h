@@ -38,7 +38,11 @@ class DateLayout {
     Second,
     Fraction,
     Afternoon,
-    Weekday,
+    Weekday,  // 1 is Monday, and both 0 and 7 are Sunday
+    SundayWeek,
+    MondayWeek,
+    IsoYear,
+    IsoWeekNumber,
     ZoneOffset,
     ZoneName,
     End,
@@ -59,7 +63,9 @@ class DateLayout {
 
   bool has(Field field) const { return (fields_ >> static_cast<int>(field) & 1) != 0; }
   bool add_directive(char letter);
+  bool is_coherent() const;
   void place_steps();
+  Date date_of(Context& context, Matcher& found) const;
   Failure mismatch(Context& context, std::string_view text, size_t matched) const;
 
   std::string_view format_;

@@ -110,6 +110,8 @@ class DirectiveWriter {
       case 'Z': time_.offset ? append_zone_name(out_, *time_.offset) : void(); break;
       case '%': out_.append('%'); break;
       case 'e': return write(date_.day < 10 ? " %-d" : "%d");
+      case 'k': return write(clock_.hour < 10 ? " %-H" : "%H");
+      case 'l': return write((clock_.hour + 11) % 12 < 9 ? " %-I" : "%I");
       case 'c': return write("%a %b %e %H:%M:%S %Y");
       case 'x':
       case 'D': return write("%m/%d/%y");
@@ -220,6 +222,8 @@ void append_iso_time(Context& context, int64_t micros, std::string_view precisio
   parts == 3 ? append_zero_padded(out, time.microsecond / 1000, 3) : append_zero_padded(out, time.microsecond, 6);
 }
 
+Str c_time(Context& context, AnyDate date) { return format_datetime(context, as_datetime(Value(date)), "%c"); }
+
 Str iso_date(Context& context, Date date) {
   TextBuilder out(context.arena(), 10);
   append_iso_date(out, date.count);
@@ -329,6 +333,7 @@ void declare_datetime_writing(Table& table) {
     entry->samples("format",
                    "['%Y-%m-%d %H:%M:%S.%f%z %Z', '%G-W%V %U %W %j %a %w %u', '%-d %B %y %I%p é%%', '%c', '']");
   }
+  table.method<c_time>("datetime.date.ctime()");
   table.method<iso_date>("datetime.date.isoformat()");
   table.method<iso_time>("datetime.time.isoformat(timespec='auto')").samples("timespec", precisions);
   table.method<iso_datetime>("datetime.datetime.isoformat(sep='T', timespec='auto')")

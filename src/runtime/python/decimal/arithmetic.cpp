@@ -127,6 +127,9 @@ void declare_operator(Table& table, std::string_view signature) {
 // Only where the result is exact: CPython does not always round the others correctly.
 const Decimal* power(Context& context, const Decimal& base, int64_t exponent) {
   constexpr int64_t largest = 100;
+  if (exponent < 0 && exponent > -largest && base.signed_coefficient() == 10) {
+    return kept(context, Decimal::of(1, (base.exponent + 1) * exponent));
+  }
   if (exponent < 1 || exponent > largest || base.is_zero() || base.digits() > Decimal::precision) return context.exit();
   Int256 result = 1;
   for (int64_t i = 0; i < exponent; ++i) {
@@ -257,7 +260,7 @@ void declare_decimal_arithmetic(Table& table) {
   declare_operator<divide>(table, "operator.truediv(a, b, /)");
   declare_operator<divide_whole<false>>(table, "operator.floordiv(a, b, /)");
   declare_operator<divide_whole<true>>(table, "operator.mod(a, b, /)");
-  table.function<power>("operator.pow(a, b, /)").samples("b", "[0, 1, 2, 3, 12]");
+  table.function<power>("operator.pow(a, b, /)").samples("b", "[-2, 0, 1, 2, 3, 12]");
   table.function<plus>("operator.pos(a, /)");
   table.function<minus>("operator.neg(a, /)");
   table.function<absolute>("abs(x, /)");

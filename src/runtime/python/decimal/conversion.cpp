@@ -129,7 +129,7 @@ void declare_decimal_conversion(Table& table) {
   hooks.name = "decimal.Decimal";
   hooks.samples =
       "[decimal.Decimal(s) for s in ('0', '-0.00', '0E-8', '1', '0.125', '-2.675', '19.99', '1E+3', '7e-30', '0.01', "
-      "'9999999999999999999999999999.5', '12345678901234567890123456789012345678', '-3')]";
+      "'9999999999999999999999999999.5', '12345678901234567890123456789012345678', '-3', '10', '1.0')]";
   hooks.repr = append_constructor;
   hooks.str = append_text;
   hooks.format = append_with_spec;

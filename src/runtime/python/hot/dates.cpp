@@ -38,6 +38,7 @@ void declare_date_fields(Table& table) {
   table.attribute<date_field<&CivilDate::day>>("datetime.date.day");
   table.method<day_in_week<0>>("datetime.date.weekday()");
   table.method<day_in_week<1>>("datetime.date.isoweekday()");
+  table.function<day_in_week<0>>("datetime.datetime.weekday(self, /)");
   table.attribute<time_field<&TimeOfDay::hour>>("datetime.datetime.hour");
   table.attribute<time_field<&TimeOfDay::minute>>("datetime.datetime.minute");
   table.attribute<time_field<&TimeOfDay::second>>("datetime.datetime.second");

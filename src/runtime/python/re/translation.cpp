@@ -174,7 +174,8 @@ class Translator {
 
   void apply(Repeat repeat, Piece& item) {
     require(item.kind != Piece::Kind::Unrepeatable && repeat.min <= repeat.max && repeat.min <= max_repeat);
-    require(item.min_width > 0 || repeat.max <= 1);
+    // Both engines end a loop after an empty round, but PCRE2 unrolls counted ones, and `re` goes on after a first.
+    require(item.min_width > 0 || repeat.max <= 1 || (repeat.min == 0 && repeat.max == unbounded));
     item.text +=
         repeat.max == unbounded ? fmt::format("{{{},}}", repeat.min) : fmt::format("{{{},{}}}", repeat.min, repeat.max);
     if (take("?")) {

@@ -26,7 +26,7 @@ struct Translation {
 };
 
 // Rewrites a pattern of Python's `re` for PCRE2. Gives nothing if `re` would reject it, or if the two engines might
-// match it differently, as they do where what is repeated can be empty.
+// match it differently, as they do where `+` repeats what can be empty.
 std::optional<Translation> translate_pattern(std::string_view pattern, int64_t flags, Subjects subjects);
 
 }  // namespace firesteel::python

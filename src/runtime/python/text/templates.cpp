@@ -4,6 +4,7 @@
 #include <cmath>
 #include <vector>
 
+#include "runtime/number/integer_text.h"
 #include "runtime/python/containers.h"
 #include "runtime/python/decimal/decimal.h"
 #include "runtime/python/numbers.h"
@@ -202,6 +203,14 @@ struct PercentTemplate : Template {
   }
 };
 
+// Here a precision is the least number of digits.
+void append_percent_int(Context& context, int64_t value, const FormatSpec& spec, TextBuilder& out) {
+  if (spec.precision < 0 || spec.type != 'd') return append_formatted_int(context, value, spec, out);
+  TextBuilder digits(context.arena());
+  append_zero_padded(digits, magnitude(value), spec.precision);
+  append_decimal_number(value < 0, digits.view(), spec, out);
+}
+
 void append_percent_number(Context& context, Value value, const FormatSpec& spec, TextBuilder& out) {
   if (value.is(Kind::None | Kind::Str)) {
     context.raise(Raise::TypeError);
@@ -209,10 +218,10 @@ void append_percent_number(Context& context, Value value, const FormatSpec& spec
     append_formatted_float(context, value.is(Kind::Decimal) ? to_float(context, value.as<Decimal>()) : value.to_float(),
                            spec, out);
   } else if (value.is(integer_kinds)) {
-    append_formatted_int(context, value.as_int(), spec, out);
+    append_percent_int(context, value.as_int(), spec, out);
   } else if (value.is(Kind::Float) && spec.type == 'd') {
     const int64_t whole = truncate_to_int(context, value.as_float());
-    if (!context.failed()) append_formatted_int(context, whole, spec, out);
+    if (!context.failed()) append_percent_int(context, whole, spec, out);
   } else {
     context.exit();
   }
