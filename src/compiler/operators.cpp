@@ -29,6 +29,7 @@ Sym identical(Builder& builder, const Syms& values) {
   }
   if (is_none(builder, a) || is_none(builder, b)) return builder.is(is_none(builder, a) ? b : a, Kind::None);
   if (const Sym same = same_class(builder, a, b)) return same;
+  if (a->tag == Tag::Closure && b->tag == Tag::Name) return builder.boolean(false);
   if (a->tag == Tag::Static || b->tag == Tag::Static) {
     if (a->tag == b->tag) return builder.boolean(a->object == b->object);
     for (const Sym each : values) require_usable(builder, each);
