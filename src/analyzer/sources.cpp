@@ -25,7 +25,8 @@ std::vector<ColumnId> id_list(const Columns& columns) {
   return ids;
 }
 
-PlanPtr local_scan(std::shared_ptr<const Table> table, std::span<const Field> fields, int64_t partitions) {
+PlanPtr local_scan(std::shared_ptr<const Table> table, std::span<const Field> fields,
+                   std::optional<int64_t> partitions) {
   Columns columns = new_columns(fields);
   return make_node({.kind = LocalScan{std::move(table), id_list(columns), partitions}, .output = std::move(columns)});
 }
@@ -131,7 +132,7 @@ PlanPtr resolve(Analysis& analysis, const ast::Values& values) {
       write_value(type, scope.constant(value, "A value of an inline table"), table->column(i), index);
     }
   }
-  return local_scan(table, table->fields(), std::min(std::ssize(rows), analysis.settings.default_parallelism()));
+  return local_scan(table, table->fields(), std::nullopt);
 }
 
 PlanPtr resolve(Analysis& analysis, const ast::ReadFiles& read) {

@@ -51,7 +51,8 @@ struct Range {
 struct LocalScan {
   std::shared_ptr<const Table> table;
   std::vector<ColumnId> columns;  // one for each of the table's
-  int64_t partitions;
+  // Absent where Spark's driver holds the rows: one partition, which only a Python stage cuts.
+  std::optional<int64_t> partitions;
 };
 
 struct FileScan {

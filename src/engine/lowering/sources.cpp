@@ -17,6 +17,7 @@ struct Slicing {
   int64_t rows;
   int64_t partitions;
   int64_t batch = 1;
+  bool is_adaptive = false;
 
   Int128 batches() const { return (Int128{rows} + batch - 1) / batch; }
   int64_t start_of(int64_t partition) const { return static_cast<int64_t>(partition * batches() / partitions * batch); }
@@ -34,7 +35,7 @@ Fragment add_source(Lowering& lowering, const Columns& columns, const Slicing& s
   RowSource source{.rows = static_cast<size_t>(slicing.rows),
                    .pieces = static_cast<size_t>((Int128{slicing.rows} + piece_rows - 1) / piece_rows)};
   for (const ColumnPtr& column : columns) source.columns.emplace_back(column_name(column->id), column->field.type);
-  const PlaceColumns place(source, needs, {.count = slicing.partitions});
+  const PlaceColumns place(source, needs, {.count = slicing.partitions, .is_adaptive = slicing.is_adaptive});
   const bool sees_partitions = needs.partition || needs.index;
 
   source.open = [=, write = std::move(write)](size_t piece) -> PieceReader {
@@ -85,7 +86,8 @@ Fragment lower(Lowering& lowering, const Node& node, const LocalScan& scan, cons
   // As SparkContext.parallelize batches a list.
   constexpr int64_t largest_batch = 1024;
   const auto rows = static_cast<int64_t>(scan.table->rows());
-  const Slicing slicing{rows, scan.partitions, std::clamp<int64_t>(rows / scan.partitions, 1, largest_batch)};
+  const int64_t partitions = scan.partitions.value_or(1);
+  const Slicing slicing{rows, partitions, std::clamp<int64_t>(rows / partitions, 1, largest_batch), !scan.partitions};
   return add_source(lowering, node.output, slicing, needs, write);
 }
 
