@@ -21,7 +21,7 @@ def table() -> str:
     members = defaultdict(list)
     for name in sorted(names, key=lambda name: (name.lower(), name)):
         owner, _, member = name.rpartition(".")
-        if not name.startswith(("native.", "_")) and not member.startswith("_"):
+        if not name.startswith(("native.", "series.", "_")) and not member.startswith("_"):
             members[owner].append(f"`{member}`")
     rows = [f"| {f'`{owner}`' if owner else 'builtins'} | {', '.join(members[owner])} |\n" for owner in sorted(members)]
     return "".join(["\n| Module or class | What compiles |\n|---|---|\n", *rows])

@@ -162,6 +162,10 @@ class _Normaliser:
         self.original = list(dis.get_instructions(code))
         self.handled = len(variable_names(code)) - 1
         self.keywords: tuple[str, ...] = ()
+        self.replaced: dict[int, list[Step]] = {}
+        for index, each in enumerate(self.original):
+            if each.opname == "LIST_TO_TUPLE" or each.argrepr == "INTRINSIC_LIST_TO_TUPLE":
+                self.replaced.update(self.joined_tuple(index))
 
     def instructions(self) -> list[Instruction]:
         starts: dict[int, int] = {}
@@ -194,8 +198,8 @@ class _Normaliser:
             self.keywords = self.code.co_consts[number]
         if name in _IGNORED or self.only_copies_keywords(index):
             return []
-        if (steps := self.joins_arguments(index)) is not None:
-            return steps
+        if index in self.replaced:
+            return self.replaced[index]
         if name in _RENAMED:
             return [Step(_RENAMED[name], number)]
         if name in _APPLIED:
@@ -219,17 +223,20 @@ class _Normaliser:
                     return True
         return False
 
-    def joins_arguments(self, index: int) -> list[Step] | None:
-        """`f(a, *rest)` goes through a list, which would hide how many arguments there are."""
-        if not self.original[index].opname.startswith(("BUILD_LIST", "LIST_", "CALL_INTRINSIC_1")):
-            return None
-        for offset, steps in enumerate(([_apply("native.tuple", self.original[index].arg or 0)], None, [], [_JOIN])):
-            window = self.original[max(index - offset, 0) : index - offset + 4]
-            if len(window) == 4 and (window[0].opname, window[2].opname) == ("BUILD_LIST", "LIST_EXTEND"):
-                makes_tuple = "LIST_TO_TUPLE" in window[3].opname + window[3].argrepr
-                if window[1].opname in _LOADS and makes_tuple:
-                    return steps
-        return None
+    def joined_tuple(self, end: int) -> dict[int, list[Step]]:
+        """`f(a, *rest)` is built as a list, which would hide how many arguments there are. These steps make a tuple."""
+        steps: dict[int, list[Step]] = {end: []}
+        above = 0  # how many values lie on the list
+        for index in reversed(range(end)):
+            each = self.original[index]
+            if each.opcode in dis.hasjrel:
+                break
+            if above == 0 and each.opname == "BUILD_LIST":
+                return {**steps, index: [_apply("native.tuple", each.arg or 0)]}
+            if above == 0 and each.opname in ("LIST_EXTEND", "LIST_APPEND"):
+                steps[index] = [_JOIN] if each.opname == "LIST_EXTEND" else [_apply("native.tuple", 1), _JOIN]
+            above -= dis.stack_effect(each.opcode, each.arg)
+        return {}
 
     def variables(self, index: int, name: str, number: int) -> list[Step] | None:
         value = self.original[index].argval

@@ -1,6 +1,7 @@
 """How captured objects of the library's classes appear in a snapshot."""
 
 import calendar
+import decimal
 import logging
 import re
 from collections.abc import Callable
@@ -11,7 +12,7 @@ from uuid import UUID
 
 from firesteel import models
 from firesteel.models import enums
-from firesteel.models.output import Logger
+from firesteel.models.output import ExistingLoggers, Logger
 
 # The name of a table entry that makes an equal object, and its arguments.
 _CALLS: dict[type, Callable[[Any], tuple[Any, ...] | None]] = {
@@ -26,7 +27,7 @@ _CALLS: dict[type, Callable[[Any], tuple[Any, ...] | None]] = {
     range: lambda v: ("range", v.start, v.stop, v.step),
     slice: lambda v: ("slice", v.start, v.stop, v.step),
 }
-_TUPLE_MEMBERS = frozenset({"__repr__", "__new__", "__getnewargs__", "__annotate__"})
+_TUPLE_MEMBERS = frozenset({"__repr__", "__new__", "__getnewargs__", "__annotate__", "__replace__"})
 
 
 class Broadcast(NamedTuple):
@@ -40,6 +41,8 @@ def as_call(value: object) -> tuple[Any, ...] | None:
 def as_stand_in(value: Any) -> object:
     """What does for `value` in a kernel, or else `value` itself."""
     kind = type(value)
+    if kind is logging.Manager:
+        return ExistingLoggers(frozenset(value.loggerDict))
     if kind is re.RegexFlag:
         return int(value)
     if kind in (type(calendar.month_name), type(calendar.day_name)):
@@ -65,6 +68,13 @@ def named_tuple_fields(kind: type) -> list[str] | None:
     special = {name: each for name, each in vars(kind).items() if name.startswith("__") and callable(each)}
     is_plain = special.keys() <= _TUPLE_MEMBERS and _is_generated(special.get("__repr__"))
     return list(vars(kind)["_fields"]) if is_plain or kind.__module__.startswith(models.__name__) else None
+
+
+def has_default_decimal_context() -> bool:
+    context = decimal.getcontext()
+    traps = {signal for signal, is_set in context.traps.items() if is_set}
+    default_traps = {decimal.InvalidOperation, decimal.DivisionByZero, decimal.Overflow}
+    return (context.prec, context.rounding, traps) == (28, decimal.ROUND_HALF_EVEN, default_traps)
 
 
 def type_name(kind: type) -> str:

@@ -26,15 +26,27 @@ from types import (
 from typing import Any, NamedTuple
 
 from firesteel import bytecode, library_names, models
-from firesteel.captured import as_call, as_stand_in, named_tuple_fields, type_name
+from firesteel.captured import as_call, as_stand_in, has_default_decimal_context, named_tuple_fields, type_name
 
 MAX_INSTRUCTIONS = 50_000
 MAX_ITEMS = 10_000_000
 
 # What may change a container in code that the compiler gave up on before it got there.
-_MUTATORS = frozenset(
-    ["append", "extend", "insert", "pop", "popitem", "remove", "discard", "clear", "sort", "reverse", "add", "update", "setdefault", "subtract", "move_to_end", "difference_update", "intersection_update", "symmetric_difference_update", "__setitem__", "__delitem__", "operator.setitem", "operator.delitem", "operator.iadd", "operator.imul", "operator.ior", "operator.iand", "operator.isub", "operator.ixor", "setitem", "delitem", "heappush", "heappop", "heapify", "heapreplace", "heappushpop", "insort", "insort_left", "insort_right", "shuffle"]
-)
+_MUTATORS = {
+    *("append", "extend", "insert", "pop", "popitem", "remove", "discard", "clear", "sort", "reverse", "add", "update"),
+    *(
+        "setdefault",
+        "subtract",
+        "move_to_end",
+        "difference_update",
+        "intersection_update",
+        "__setitem__",
+        "__delitem__",
+    ),
+    *("symmetric_difference_update", "setitem", "delitem", "shuffle", "insort", "insort_left", "insort_right"),
+    *("heappush", "heappop", "heapify", "heapreplace", "heappushpop"),
+    *(f"operator.{name}" for name in ("setitem", "delitem", "iadd", "imul", "ior", "iand", "isub", "ixor")),
+}
 _REBINDERS = frozenset({"setattr", "delattr", "__dict__", "vars", "globals", "exec", "eval", "__setattr__"})
 _DICT_CLASSES = {dict: "dict", Counter: "Counter", OrderedDict: "OrderedDict"}
 _ABSENT = object()
@@ -69,12 +81,14 @@ class _Opaque(NamedTuple):
     what: str
 
 
-def take(functions: list[Callable[..., Any]]) -> bytes:
+def take(functions: list[Callable[..., Any]], takes_series: bool = False) -> bytes:
     """`functions` is a chain, innermost first. What cannot be compiled gives a snapshot that says why."""
     try:
         if not bytecode.SUPPORTED:
             raise _RefusedError(f"the bytecode of {sys.implementation.name} {sys.version.split()[0]} is not known")
-        content = _Snapshot().describe(functions)
+        if not has_default_decimal_context():
+            raise _RefusedError("its module has changed the decimal context")
+        content = _Snapshot(takes_series).describe(functions)
     except _RefusedError as refusal:
         content = {"refusal": str(refusal)}
     return json.dumps(content, separators=(",", ":"), check_circular=False).encode()
@@ -85,7 +99,8 @@ def _is_text(value: str) -> bool:
 
 
 class _Snapshot:
-    def __init__(self) -> None:
+    def __init__(self, takes_series: bool) -> None:
+        self.known_models = models.all_models(takes_series)
         self.objects: list[Node] = []
         self.numbers: dict[object, int] = {}
         self.kept: list[object] = []  # so that no id is used again
@@ -123,7 +138,7 @@ class _Snapshot:
                     attributes[name] = self.operand(value)
 
     def add_models(self) -> None:
-        for name, function in models.all_models().items():
+        for name, function in self.known_models.items():
             if name not in self.models and name.rpartition(".")[2] in self.names:
                 self.models[name] = self.operand(function)
 

@@ -3,7 +3,7 @@ execute_process(COMMAND ${NM} --extern-only hot.bc OUTPUT_VARIABLE listing COMMA
 string(REGEX MATCHALL "U [^\n]+|W [^\n]*kernel_thunk[^\n]*" lines "${listing}")
 list(TRANSFORM lines REPLACE "^. " "" OUTPUT_VARIABLE names)
 # LLVM may call these where the bitcode does not.
-list(APPEND names _Unwind_Resume __divti3 __modti3 __udivti3 __umodti3 bcmp ceil floor memchr memcmp memcpy memmove
+list(APPEND names _Unwind_Resume __divti3 __modti3 __udivti3 __umodti3 bcmp ceil floor fma memchr memcmp memcpy memmove
                   memset nearbyint rint sincos sqrt trunc)
 list(REMOVE_DUPLICATES names)
 

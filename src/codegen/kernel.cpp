@@ -4,9 +4,11 @@
 #include <list>
 #include <mutex>
 #include <numeric>
+#include <utility>
 
 #include "codegen/batch_loop.h"
 #include "codegen/jit.h"
+#include "codegen/repeated_values.h"
 #include "common/owned_column.h"
 
 namespace firesteel::codegen {
@@ -83,11 +85,13 @@ struct KernelRunner::State {
 
   void run(const Batch& arguments, ColumnWriter& result);
   void run_all_or_none(const Batch& arguments, ColumnWriter& result);
+  bool run_once_for_each_value(const Batch& arguments, ColumnWriter& result);
 
   std::shared_ptr<const Kernel> kernel;
   const Cancellation& cancellation;
   python::Context context;
   std::vector<InputColumn> inputs;
+  RepeatedValues repeated;
   KernelOutcome outcome;
 };
 
@@ -129,6 +133,20 @@ void KernelRunner::State::run(const Batch& arguments, ColumnWriter& result) {
   std::swap(outcome.output, context.output());
 }
 
+bool KernelRunner::State::run_once_for_each_value(const Batch& arguments, ColumnWriter& result) {
+  const compiler::Program& program = *kernel->program;
+  const bool may_pay = program.is_pure && arguments.columns.size() == 1 && arguments.rows > 0 &&
+                       program.arguments.at(0)->storage == Storage::Text && program.result->storage < Storage::List;
+  if (!may_pay || !repeated.find(arguments.columns[0], arguments.rows)) return false;
+  ColumnView distinct = arguments.columns[0];
+  distinct.selection = repeated.cells().data();
+  OwnedColumn results(program.result->type, repeated.cells().size());
+  run({{&distinct, 1}, results.rows()}, results);
+  const std::vector<uint32_t> exited = std::exchange(outcome.exits, {});
+  repeated.spread(program.result->type, results.view(), exited, result, outcome.exits);
+  return true;
+}
+
 // pandas picks dtypes for a whole batch, so a worker must see all of it or none.
 void KernelRunner::State::run_all_or_none(const Batch& arguments, ColumnWriter& result) {
   const DataType& type = kernel->program->result->type;
@@ -150,7 +168,7 @@ void KernelRunner::State::run_all_or_none(const Batch& arguments, ColumnWriter& 
 const KernelOutcome& KernelRunner::run(const Batch& arguments, ColumnWriter& result) {
   if (state_->kernel->program->result->contract == python::Contract::Pandas) {
     state_->run_all_or_none(arguments, result);
-  } else {
+  } else if (!state_->run_once_for_each_value(arguments, result)) {
     state_->run(arguments, result);
   }
   return state_->outcome;

@@ -34,7 +34,8 @@ KindSet kinds_with_method(Builder& builder, std::string_view name) {
 // Raises for None, and exits for another kind that is not among `kinds`.
 void require_member(Builder& builder, Sym owner, std::string_view name, KindSet kinds) {
   if (!name.starts_with("__")) {
-    builder.divert(builder.is(owner, Kind::None), true, [&] { call_entry(builder, "native.missing_attribute", {owner, builder.text(name)}); });
+    builder.divert(builder.is(owner, Kind::None), true,
+                   [&] { call_entry(builder, "native.missing_attribute", {owner, builder.text(name)}); });
   }
   if (!builder.kinds_of(owner).overlaps(kinds)) {
     builder.unsupported(fmt::format("uses .{} of {}, which has no native version", name, describe(builder, owner)));
@@ -53,10 +54,12 @@ Sym bound_to(Builder& builder, Sym member, Sym owner) {
 Sym structural_attribute(Builder& builder, Sym owner, std::string_view name) {
   if (const Sym found = static_attribute(builder, owner, name)) return found;
   Compilation& compilation = builder.compilation();
-  if (owner->tag == Tag::Name && name == "__name__") return builder.text(owner->name.substr(owner->name.rfind('.') + 1));
+  if (owner->tag == Tag::Name && name == "__name__")
+    return builder.text(owner->name.substr(owner->name.rfind('.') + 1));
   if (owner->tag == Tag::TypeOf && name == "__name__") return call_entry(builder, "native.class_name", owner->parts);
   if (owner->tag == Tag::Name) {
-    return builder.make({.tag = Tag::Name, .name = compilation.texts.emplace_back(fmt::format("{}.{}", owner->name, name))});
+    return builder.make(
+        {.tag = Tag::Name, .name = compilation.texts.emplace_back(fmt::format("{}.{}", owner->name, name))});
   }
   if (owner->tag == Tag::Unusable) builder.unsupported("uses " + describe(builder, owner));
   if (builder.kinds_of(owner).empty()) {
@@ -71,7 +74,8 @@ Sym structural_attribute(Builder& builder, Sym owner, std::string_view name) {
 
 Sym static_attribute(Builder& builder, Sym owner, std::string_view name) {
   const Object* object = owner->object;
-  if (object == nullptr || (owner->tag != Tag::Static && owner->tag != Tag::Name && owner->tag != Tag::Tuple)) return nullptr;
+  if (object == nullptr || (owner->tag != Tag::Static && owner->tag != Tag::Name && owner->tag != Tag::Tuple))
+    return nullptr;
   const auto field = std::ranges::find(object->fields, name);
   if (owner->tag == Tag::Tuple && field != object->fields.end()) return owner->parts[field - object->fields.begin()];
   const auto found = object->attributes.find(name);
@@ -109,12 +113,21 @@ Sym call_method(Builder& builder, Sym receiver, std::string_view name, Arguments
   Label done;
   Builder::follow([&] {
     for (const auto& [kinds, model] : method_models(builder, name)) {
-      builder.divert(builder.is(receiver, kinds), true, [&, callee = model] { call_to(builder, callee, arguments, done); });
+      // Callables are left out: with one, the rest of the UDF's own code would go unseen.
+      const bool is_unlikely =
+          !builder.kinds_of(receiver).within(kinds) &&
+          std::ranges::none_of(arguments.values, [&](Sym each) { return builder.kinds_of(each).empty(); });
+      const Scoped unlikely(builder.compilation().place.is_unlikely, is_unlikely);
+      builder.divert(builder.is(receiver, kinds), true,
+                     [&, callee = model] { call_to(builder, callee, arguments, done); });
     }
     const python::Overloads entries = python::library().methods(name);
-    const auto is_possible = [&](const python::Entry* entry) { return entry->parameters[0].type.kinds.overlaps(builder.kinds_of(receiver)); };
+    const auto is_possible = [&](const python::Entry* entry) {
+      return entry->parameters[0].type.kinds.overlaps(builder.kinds_of(receiver));
+    };
     const auto first = std::ranges::find_if(entries, is_possible);
-    builder.leave_for(done, {call_overloads(builder, first != entries.end() ? (*first)->name : name, entries, arguments)});
+    builder.leave_for(done,
+                      {call_overloads(builder, first != entries.end() ? (*first)->name : name, entries, arguments)});
   });
   return builder.bind(done)[0];
 }

@@ -32,11 +32,18 @@ Arguments read_arguments(Builder& builder) {
   return arguments;
 }
 
+[[noreturn]] void give_converted(Builder& builder, const ColumnType& type, Sym result) {
+  const python::Entry* entry = python::library().functions("native.convert_result")[0];  // never folded, as it may warn
+  builder.give_back(
+      builder.emit({.op = Op::Call, .entry = entry}, {builder.pointer(&type), result}, entry->result.kinds, true));
+}
+
 // For a result that is of the column's own kind.
 [[noreturn]] void give_matching(Builder& builder, const ColumnType& type, Sym result) {
-  if (type.kind == Kind::Int && type.storage != Storage::Int64 && type.contract != Contract::Pickle) {
-    result = call_entry(builder, "native.fitting",
-                        {result, builder.integer(8 * static_cast<int64_t>(cell_size(type.storage)))});
+  if (type.kind == Kind::Int && type.storage != Storage::Int64) {
+    const Sym bits = builder.integer(8 * static_cast<int64_t>(cell_size(type.storage)));
+    builder.divert(call_entry(builder, "native.fits", {result, bits}), false,
+                   [&] { give_converted(builder, type, result); });
   }
   if (type.kind == Kind::Float && type.contract == Contract::Pandas) {
     builder.divert(call_entry(builder, "native.is_nan", {result}), true, [&] { builder.give_back(builder.none()); });
@@ -50,7 +57,7 @@ Arguments read_arguments(Builder& builder) {
   builder.divert(builder.is(result, Kind::None), true, [&] { builder.give_back(builder.none()); });
   if (type.kind <= Kind::Bytes)
     builder.divert(builder.is(result, type.kind), true, [&] { give_matching(builder, type, result); });
-  builder.give_back(call_entry(builder, "native.convert_result", {builder.pointer(&type), result}));
+  give_converted(builder, type, result);
 }
 
 // The model of a pandas UDF takes the chain, each argument's value, type and nullability, the result's
@@ -88,7 +95,7 @@ bool build_row(Builder& builder) {
     columns = arguments.values;
     Syms chain;
     for (const python::Value function : compilation.snapshot.functions) chain.push_back(symbol_of(builder, function));
-    start_at(compilation, chain.back());
+    for (const Sym function : chain) start_at(compilation, function);
     if (compilation.signature.mode == UdfMode::Pandas) return call_with_series(builder, chain, arguments, returned);
     for (size_t i = 0; i + 1 < chain.size(); ++i) arguments = {{call(builder, chain[i], arguments)}};
     call_to(builder, chain.back(), arguments, returned);

@@ -59,7 +59,10 @@ ValueId Builder::new_value(ValueInfo info) {
 
 Sym Builder::runtime(ValueId value, bool is_new) {
   const KindSet kinds = function_.values[value].kinds;
-  return make({.tag = Tag::Runtime, .number = value, .kinds = kinds, .is_new = is_new || !kinds.overlaps(python::mutable_kinds)});
+  return make({.tag = Tag::Runtime,
+               .number = value,
+               .kinds = kinds,
+               .is_new = is_new || !kinds.overlaps(python::mutable_kinds)});
 }
 
 Sym Builder::constant(Value value) {
@@ -80,7 +83,8 @@ Sym Builder::parameter() {
 
 KindSet Builder::kinds_on(const Path& path, Sym symbol) const {
   if (symbol->tag == Tag::Tuple) {
-    const bool is_data = std::ranges::none_of(symbol->parts, [&](Sym part) { return part == nullptr || kinds_on(path, part).empty(); });
+    const bool is_data =
+        std::ranges::none_of(symbol->parts, [&](Sym part) { return part == nullptr || kinds_on(path, part).empty(); });
     return is_data && (symbol->object == nullptr || !symbol->object->is_model) ? Kind::Tuple : KindSet();
   }
   const auto narrowed = symbol->tag == Tag::Runtime ? path.narrowed.find(symbol->number) : path.narrowed.end();
@@ -150,7 +154,7 @@ void Builder::exit() {
 }
 
 void Builder::unsupported(std::string_view problem) {
-  gaps_[path_.block] = {compilation_.located(problem), compilation_.place.is_rare};
+  if (!compilation_.place.is_unlikely) gaps_[path_.block] = {compilation_.located(problem), compilation_.place.is_rare};
   exit();
 }
 

@@ -31,6 +31,12 @@ Definition captured_definition(Builder& builder, const Object& function) {
   return definition;
 }
 
+std::optional<Definition> definition_of(Builder& builder, Sym callee) {
+  if (callee->tag == Tag::Closure) return Definition{callee->object, callee->parts[0]->parts, callee->parts[1]->parts};
+  if (callee->tag != Tag::Static || callee->object->type != Object::Type::Function) return std::nullopt;
+  return captured_definition(builder, *callee->object);
+}
+
 [[noreturn]] void wrong_arguments(Builder& builder, std::string_view name) {
   builder.unsupported(fmt::format("calls {} with arguments that it does not take", name));
 }
@@ -274,25 +280,50 @@ Sym new_cell(Builder& builder, Sym content) {
 void call_to(Builder& builder, Sym callee, Arguments arguments, Label& returned) {
   Compilation& compilation = builder.compilation();
   if (callee->tag == Tag::Partial) return call_to(builder, callee->parts[0], with_bound(callee, arguments), returned);
-  const auto times_inlined = std::ranges::count(compilation.inlined, callee->object);
-  if (callee->tag == Tag::Closure) {
-    if (times_inlined > 2) builder.unsupported("uses an inner function that is recursive");
-    const Definition definition{callee->object, callee->parts[0]->parts, *known_items(builder, callee->parts[1])};
-    return inline_call(builder, callee->object, definition, arguments, returned);
-  }
-  if (callee->tag != Tag::Static || callee->object->type != Object::Type::Function) {
-    return builder.leave_for(returned, {call_static(builder, callee, std::move(arguments))});
-  }
-  if (times_inlined > 0 && !callee->object->definition->is_model) {
+  const std::optional<Definition> definition = definition_of(builder, callee);
+  if (!definition) return builder.leave_for(returned, {call_static(builder, callee, std::move(arguments))});
+  const auto times_inlined = definition->code->is_model ? 0 : std::ranges::count(compilation.inlined, callee->object);
+  if (callee->tag == Tag::Closure && times_inlined > 2) builder.unsupported("uses an inner function that is recursive");
+  if (callee->tag != Tag::Closure && times_inlined > 0) {
     return builder.leave_for(returned, {recursive_call(builder, *callee->object, std::move(arguments))});
   }
-  inline_call(builder, callee->object, captured_definition(builder, *callee->object), arguments, returned);
+  inline_call(builder, callee->object, *definition, arguments, returned);
 }
 
 Sym call(Builder& builder, Sym callee, Arguments arguments) {
   Label returned;
   call_to(builder, callee, std::move(arguments), returned);
   return builder.bind(returned)[0];
+}
+
+Sym call_spread(Builder& builder, Sym callee, Sym values, Sym keywords) {
+  if (keywords->tag != Tag::Keywords) builder.unsupported("spreads keywords that are not known before the row");
+  const auto call_with = [&](Syms items) {
+    items.insert(items.end(), keywords->parts.begin(), keywords->parts.end());
+    return call(builder, callee, {items, keywords->names});
+  };
+  if (const std::optional<Syms> items = known_items(builder, values)) return call_with(*items);
+
+  // There is a call for each number of arguments that the callee may take.
+  constexpr size_t most_for_the_library = 7;
+  const std::optional<Definition> definition = definition_of(builder, callee);
+  const Code* code = definition ? definition->code->code.get() : nullptr;
+  if (code != nullptr ? code->extra_positions : callee->name == "zip" || callee->tag == Tag::Partial) {
+    builder.unsupported("spreads arguments whose number is not known before the row");
+  }
+  const size_t fewest =
+      code != nullptr ? code->positional - std::min(code->positional, definition->defaults.size()) : 1;
+  const Sym tuple = call_entry(builder, "tuple", {values});
+  const Sym size = call_entry(builder, "len", {tuple});
+  Label done;
+  for (size_t count = fewest; count <= (code != nullptr ? code->positional : most_for_the_library); ++count) {
+    const Scoped unlikely(builder.compilation().place.is_unlikely, code == nullptr);
+    builder.divert(call_entry(builder, "operator.eq", {size, builder.integer(static_cast<int64_t>(count))}), true,
+                   [&] { builder.leave_for(done, {call_with(unpack(builder, tuple, count, std::nullopt))}); });
+  }
+  if (!builder.is_reached(done))
+    builder.unsupported("calls " + describe(builder, callee) + ", which has no native version");
+  return builder.bind(done)[0];
 }
 
 Sym model_of(Builder& builder, std::string_view name) {

@@ -25,8 +25,9 @@ bool holds_mutable(Compilation& compilation, Value value) {
   }
   const auto reaches = [&](Value item) { return is_mutable(item) || holds_mutable(compilation, item); };
   return compilation.holds_mutable[value.payload] =
-             value.is(in_dict) ? std::ranges::any_of(value.as<python::Dict>().entries(), reaches, &python::Dict::Entry::value)
-                               : std::ranges::any_of(python::items_of(value), reaches);
+             value.is(in_dict)
+                 ? std::ranges::any_of(value.as<python::Dict>().entries(), reaches, &python::Dict::Entry::value)
+                 : std::ranges::any_of(python::items_of(value), reaches);
 }
 
 }  // namespace
@@ -70,6 +71,12 @@ void check_captured_state(const Compilation& compilation) {
   // What lies beyond a gap has not been looked at.
   const Snapshot& snapshot = compilation.snapshot;
   const bool is_at_risk = snapshot.may_rebind || (snapshot.may_mutate && compilation.reads_captured_container);
+  const auto common = std::ranges::find(compilation.gaps, false, &Gap::is_rare);
+  const auto may_have_state = [](const Object& each) {
+    return each.type == Object::Type::Opaque && each.name.starts_with("a captured");
+  };
+  if (common != compilation.gaps.end() && std::ranges::any_of(snapshot.objects, may_have_state))
+    throw Refusal{common->reason};
   if (is_at_risk && !compilation.gaps.empty()) throw Refusal{compilation.gaps.front().reason};
 }
 

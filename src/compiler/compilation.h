@@ -64,6 +64,7 @@ struct Compilation {
     uint32_t line = 0;
     const Code* code = nullptr;
     bool is_rare = false;
+    bool is_unlikely = false;  // in a method of one of the many kinds that its receiver may have
     bool in_generator = false;
     int unrolled_loops = 0;
     int depth = 0;

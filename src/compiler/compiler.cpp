@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "compiler/boundary.h"
 #include "compiler/lowering.h"
@@ -46,6 +47,14 @@ bool returns(const Function& function) {
                              [](const Block& block) { return block.instructions.back().op == Op::Return; });
 }
 
+bool has_side_effect(const Block& block) {
+  return std::ranges::any_of(block.instructions, [](const Instruction& each) {
+    constexpr auto only_ordered =
+        std::to_array<std::string_view>({"native.dispatch", "native.catch", "native.collect", "native.output_size"});
+    return each.entry != nullptr && each.entry->has_effect && std::ranges::count(only_ordered, each.entry->name) == 0;
+  });
+}
+
 // A gap is taken to be rare if it is behind an exception, or if some other path does the UDF's work.
 void check_gaps(const Compilation& compilation, bool works) {
   const std::vector<Gap>& gaps = compilation.gaps;
@@ -79,8 +88,14 @@ std::shared_ptr<const Program> build(std::string_view bytes, const UdfSignature&
   check_captured_state(compilation);
   check_collectors(compilation, program.functions[0]);
   size_t size = 0;
-  for (const Function& function : program.functions) size += function.size();
+  for (Function& function : program.functions) {
+    hoist_displays(function, program.constants);
+    simplify(function);
+    size += function.size();
+    program.is_pure &= std::ranges::none_of(function.blocks, has_side_effect);
+  }
   if (size > max_instructions) compilation.refuse("is too large to compile");
+  program.is_pure &= compilation.gaps.empty();
   program.constant_bytes = program.constants.arena().bytes_held();
   return snapshot.program;
 }
@@ -97,6 +112,8 @@ std::variant<std::shared_ptr<const Program>, NotCompiled> compile(std::string_vi
     return NotCompiled{"captures more data than a kernel can hold"};
   }
 }
+
+bool is_pure(const Program& program) { return program.is_pure; }
 
 std::string to_text(const Program& program) {
   std::string text;

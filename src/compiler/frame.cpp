@@ -200,7 +200,7 @@ class Frame {
       case Opcode::Method: return push(method(builder_, pop(), name_in(step)));
       case Opcode::Apply: return push(call_named(builder_, name_in(step), {pop(step.number)}));
       case Opcode::Call: return run_call(arguments_of(step));
-      case Opcode::CallSpread: return run_call(spread_arguments((step.number & 1) != 0));
+      case Opcode::CallSpread: return run_spread_call((step.number & 1) != 0);
       case Opcode::MakeFunction:
         return push(builder_.make(
             {.tag = Tag::Closure, .object = pop()->object, .parts = {builder_.tuple({}), builder_.tuple({})}}));
@@ -222,14 +222,11 @@ class Frame {
     return arguments;
   }
 
-  Arguments spread_arguments(bool has_keywords) {
+  void run_spread_call(bool has_keywords) {
     const Sym keywords = has_keywords ? pop() : builder_.make({.tag = Tag::Keywords});
-    const std::optional<Syms> values = known_items(builder_, pop());
-    if (!values || keywords->tag != Tag::Keywords)
-      builder_.unsupported("spreads arguments whose number is not known before the row");
-    Arguments arguments{*values, keywords->names};
-    arguments.values.insert(arguments.values.end(), keywords->parts.begin(), keywords->parts.end());
-    return arguments;
+    const Sym values = pop();
+    const Syms slots = pop(2);
+    push(call_spread(builder_, slots[slots[0] == null_ ? 1 : 0], values, keywords));
   }
 
   void run_call(Arguments arguments) {

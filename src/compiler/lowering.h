@@ -37,6 +37,8 @@ Sym call_entry(Builder& builder, std::string_view name, Syms arguments);
 Sym call(Builder& builder, Sym callee, Arguments arguments);
 // As call(), but leaves for `returned` from each place where a result is made.
 void call_to(Builder& builder, Sym callee, Arguments arguments, Label& returned);
+// `callee(*values, **keywords)`.
+Sym call_spread(Builder& builder, Sym callee, Sym values, Sym keywords);
 // By an intrinsic, a model or a table entry.
 Sym call_named(Builder& builder, std::string_view name, Arguments arguments);
 // Null if there is none, or if it is the one being compiled.

@@ -148,6 +148,11 @@ Sym check_cause(Builder& builder, const Syms& values) {
 }
 
 Sym power(Builder& builder, const Syms& values) {
+  if (builder.integer_of(values[1]) == 2 && builder.kinds_of(values[0]).overlaps(Kind::Float)) {
+    return builder.choose(
+        builder.is(values[0], Kind::Float), [&] { return call_entry(builder, "native.square", {values[0]}); },
+        [&] { return power(builder, values); });
+  }
   if (builder.kinds_of(values[0]).overlaps(Kind::Int) && builder.integer_of(values[1]).value_or(-1) >= 0) {
     const Sym result = call_entry(builder, "operator.pow", values);
     // Only a negative exponent makes a float of ints.
@@ -164,12 +169,26 @@ Sym divmod(Builder& builder, const Syms& values) {
   return builder.tuple({quotient, call_entry(builder, "operator.mod", values)});
 }
 
+size_t size_of(Sym symbol) {
+  size_t size = 1;
+  for (const Sym part : symbol->parts) size += part != nullptr ? size_of(part) : 0;
+  return size;
+}
+
+// Tuples that hold each other twice would make a symbol of exponential size.
+Sym tuple_display(Builder& builder, const Syms& values) {
+  constexpr size_t largest = 500;
+  const Sym tuple = builder.tuple(values);
+  return size_of(tuple) > largest ? materialise(builder, tuple) : tuple;
+}
+
 Sym join_tuple(Builder& builder, const Syms& values) {
-  Syms items = *known_items(builder, values[0]);
+  std::optional<Syms> items = known_items(builder, values[0]);
   const std::optional<Syms> more = known_items(builder, values[1]);
-  if (!more) return call_entry(builder, "operator.add", {values[0], call_entry(builder, "tuple", {values[1]})});
-  items.insert(items.end(), more->begin(), more->end());
-  return builder.tuple(items);
+  if (!items || !more)
+    return call_entry(builder, "operator.add", {values[0], call_entry(builder, "tuple", {values[1]})});
+  items->insert(items->end(), more->begin(), more->end());
+  return tuple_display(builder, *items);
 }
 
 // `int | None`, for isinstance.
@@ -206,7 +225,7 @@ constexpr auto intrinsics = std::to_array<IntrinsicEntry>({
     {"len", 1, 1, length},
     {"str", 1, 1, text_itself},
     {"format", 1, 1, text_itself},
-    {"native.tuple", 0, any_count, [](Builder& b, const Syms& v) { return b.tuple(v); }},
+    {"native.tuple", 0, any_count, tuple_display},
     {"native.join_tuple", 2, 2, join_tuple},
     {"operator.or_", 2, 2, either_class},
     {"native.check_cause", 1, 1, check_cause},

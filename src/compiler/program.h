@@ -31,9 +31,14 @@ class Program {
   std::vector<Function> functions;
   python::Context constants;
   size_t constant_bytes = 0;
+  // It has no gaps, writes no output, and reads neither the clock nor random numbers.
+  bool is_pure = true;
 
  private:
   std::vector<std::shared_ptr<const void>> kept_;
 };
+
+// Makes constants of the containers that `function` builds from constants and only reads.
+void hoist_displays(Function& function, python::Context& constants);
 
 }  // namespace firesteel::compiler

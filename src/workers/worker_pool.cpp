@@ -151,7 +151,9 @@ std::string WorkerPool::snapshot(const Chain& chain, const Cancellation& cancell
   std::string names;
   add_names(chain, names);
   Conversation conversation(reserve_, std::move(names), cancellation);
-  Message request{Tag::Snapshot};
+  const plan::EvalType type = chain.front()->eval_type;
+  const bool takes_series = type == plan::EvalType::Pandas || type == plan::EvalType::PandasIterator;
+  Message request{Tag::Snapshot, {takes_series ? "series" : ""}};
   for (const auto& function : chain) request.parts.push_back(function->command);
   conversation.send(request);
   Message answer = conversation.receive();

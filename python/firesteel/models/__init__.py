@@ -28,7 +28,8 @@ def model(*names: str) -> Callable[[_Function], _Function]:
 
 
 @functools.cache
-def all_models() -> dict[str, Callable[..., Any]]:
-    for module in pkgutil.iter_modules(__path__):
-        importlib.import_module(f"{__name__}.{module.name}")
-    return _models
+def all_models(series: bool = True) -> dict[str, Callable[..., Any]]:
+    """The models of a Series are many, and only pandas UDFs need them."""
+    names = [each.name for each in pkgutil.iter_modules(__path__) if series or not each.name.startswith("series")]
+    modules = {importlib.import_module(f"{__name__}.{name}").__name__ for name in names}
+    return {name: function for name, function in _models.items() if function.__module__ in modules}

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from firesteel.models import model, native
 from firesteel.models import series as model_of_series
-from firesteel.models.series import INT_LIMITS, NAN, PER_BATCH, Index, Series, as_float, is_missing, numeric, real
+from firesteel.models.series import INT_LIMITS, NAN, PER_BATCH, Index, Series, as_float, numeric, real
 
 _DTYPES = {"tinyint": "int8", "smallint": "int16", "int": "int32", "bigint": "int64"}
 _EPOCH = datetime(1970, 1, 1)
@@ -106,18 +106,14 @@ def new_frame(data: Any) -> Frame:
     return Frame(native.keyword_items(data))
 
 
-@model("pandas.isna", "pandas.isnull", "series.isna", "series.isnull")
-def isna(obj: Any) -> Any:
-    if isinstance(obj, Series):
-        return obj.isna()
-    if obj is not None and not isinstance(obj, (int, float, str)):
-        native.exit()
-    return is_missing(obj)
+@model("series.isna", "series.isnull")
+def isna(obj: Series) -> Series:
+    return obj.isna()
 
 
-@model("pandas.notna", "pandas.notnull", "series.notna", "series.notnull")
-def notna(obj: Any) -> Any:
-    return obj.notna() if isinstance(obj, Series) else not isna(obj)
+@model("series.notna", "series.notnull")
+def notna(obj: Series) -> Series:
+    return obj.notna()
 
 
 @model("series.where")

@@ -81,12 +81,13 @@ def _adopt_surroundings(parts: list[str]) -> None:
     time.tzset()
 
 
-def _take_snapshot(commands: list[bytes]) -> bytes:
+def _take_snapshot(parts: list[bytes]) -> bytes:
+    takes_series, *commands = parts
     try:
         functions = [pickle.loads(command)[0] for command in commands]
     except Exception as error:  # It is the user's error only if the UDF comes to run.
         return json.dumps({"refusal": f"a worker cannot unpickle it: {error!a}"}).encode()
-    return snapshot.take(functions)
+    return snapshot.take(functions, bool(takes_series))
 
 
 def _describe(error: BaseException) -> str:

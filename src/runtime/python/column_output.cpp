@@ -13,8 +13,15 @@ constexpr KindSet plain_kinds = number_kinds | Kind::Str | Kind::Decimal;
 
 bool is_pickle(const ColumnType& type) { return type.contract == Contract::Pickle; }
 
+// The first result that is nulled, wrapped or truncated exits, so that its worker warns of it.
+Value after_loss(Context& context, const ColumnType& type, Value left) {
+  const bool has_warned =
+      type.has_lost_a_result.load(std::memory_order_relaxed) || type.has_lost_a_result.exchange(true);
+  return has_warned ? left : context.exit();
+}
+
 Value mismatch(Context& context, const ColumnType& type, Value value) {
-  return is_pickle(type) && value.is(plain_kinds) ? Value::none() : context.exit();
+  return is_pickle(type) && value.is(plain_kinds) ? after_loss(context, type, Value::none()) : context.exit();
 }
 
 Value to_integer(Context& context, const ColumnType& type, Value value) {
@@ -23,11 +30,13 @@ Value to_integer(Context& context, const ColumnType& type, Value value) {
     const double number = value.as_float();
     if (type.contract == Contract::Pandas && std::trunc(number) != number) return context.exit();
     value = Value::integer(truncate_to_int(context, number));
-    if (!is_exact_in_float(value.as_int())) return context.exit();
+    if (context.failed() || !is_exact_in_float(value.as_int())) return context.exit();
+    if (value.to_float() != number) after_loss(context, type, value);
   }
   if (!value.is(Kind::Int)) return mismatch(context, type, value);
   const int64_t wrapped = value.as_int() << unused_bits >> unused_bits;
-  return wrapped == value.as_int() || is_pickle(type) ? Value::integer(wrapped) : context.exit();
+  if (wrapped == value.as_int()) return value;
+  return is_pickle(type) ? after_loss(context, type, Value::integer(wrapped)) : context.exit();
 }
 
 Value to_floating(Context& context, const ColumnType& type, Value value) {

@@ -2,6 +2,7 @@
 
 // Spark's contract around a UDF: what a column's cell is in Python, and what becomes of the result.
 
+#include <atomic>
 #include <cstddef>
 #include <memory>
 #include <string_view>
@@ -27,6 +28,7 @@ struct ColumnType {
   std::vector<std::unique_ptr<ColumnType>> children;  // a map's are its key and its value
   std::vector<std::string_view> field_names;
   TupleShape row_shape;
+  mutable std::atomic<bool> has_lost_a_result = false;
 };
 
 bool can_convert(const DataType& type);

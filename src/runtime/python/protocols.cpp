@@ -42,7 +42,7 @@ bool same_or_equal_at(Context& context, Value a, Value b, int depth) {
 }
 
 size_t first_difference(Context& context, std::span<const Value> a, std::span<const Value> b, int depth) {
-  if (depth == 1) context.poll();
+  if (depth > 1) context.poll();
   size_t at = 0;
   while (at < a.size() && at < b.size() && same_or_equal_at(context, a[at], b[at], depth + 1)) ++at;
   return at;
@@ -119,6 +119,7 @@ uint64_t hash_at(Context& context, Value value, int depth) {
     case Kind::Bytes: return hash_bytes(Str::from(value).text);
     case Kind::Tuple: {
       if (depth > max_depth) return context.exit();
+      if (depth > 1) context.poll();
       uint64_t hash = 2;
       for (const Value item : value.as<Tuple>().view()) {
         hash = mix_hashes(hash, hash_at(context, item, depth + 1));

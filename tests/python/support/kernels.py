@@ -71,7 +71,7 @@ class Kernel:
     def __init__(self, function, columns, returns, mode="arrow", nullable=True, time_zone="UTC"):
         """`function` may also be a chain of functions, or a snapshot."""
         chain = function if isinstance(function, list) else [function]
-        taken = function if isinstance(function, bytes) else snapshot.take(chain)
+        taken = function if isinstance(function, bytes) else snapshot.take(chain, mode == "pandas")
         self.columns = parse_type(f"struct<{columns}>")
         self.returns = parse_type(returns)
         for field in self.columns:

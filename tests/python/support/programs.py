@@ -88,24 +88,30 @@ _EXPRESSIONS = {
     "ints": """
         [<int>, <int>]; []; [3, 1, 2]; (<ints> + <ints>); (<ints> * <small>); <ints>[<small>:]; list(<ints>)
         <ints>[<small>:<small>:<small>]; [<int> for k in <ints> if <bool>]; [k + m for k in <ints> for m in (1, <int>)]
-        list(range(<small>)); list(range(<small>, <small>, <small>)); list(reversed(range(<small>, 7, 2))); sorted(<ints>)
+        list(range(<small>)); list(range(<small>, <small>, <small>)); list(reversed(range(<small>, 7, 2)))
+        sorted(<ints>)
         sorted(<ints>, key=lambda k: <int>, reverse=<bool>); list(reversed(<ints>)); list(map(len, <strs>))
-        list(map(lambda k, m: k - m, <ints>, <ints>)); list(filter(None, <ints>)); list(<dict>.values()); [*<ints>, <int>]
+        list(map(lambda k, m: k - m, <ints>, <ints>)); list(filter(None, <ints>)); list(<dict>.values())
+        [*<ints>, <int>]
         [k * n for n, k in enumerate(<ints>, <small>)]; [len(c) + k for c, k in zip(<strs>, evens(<ints>))]
-        list(evens(k for k in <ints>)); list(set(<ints>)); (<ints> or <ints>); [sum(m for m in <ints> if m > k) for k in l]
+        list(evens(k for k in <ints>)); list(set(<ints>)); (<ints> or <ints>)
+        [sum(m for m in <ints> if m > k) for k in l]
     """,
     "strs": """
-        [<str>, <str>]; <str>.split(); <str>.split(<str>); list(<str>); [<str> for c in <strs> if <bool>]; sorted(<strs>)
+        [<str>, <str>]; <str>.split(); <str>.split(<str>); list(<str>); [<str> for c in <strs> if <bool>]
+        sorted(<strs>)
         list(<dict>); list(map(str, <ints>)); [c for c, k in <dict>.items() if <bool>]; list(set(<strs>)); <strs>[1:]
         sorted(<dict>, key=lambda c: (<int>, c)); [c for _, c in PAIRS]; (NAMES + <strs>)
     """,
     "dict": """
-        {}; {"a": <int>, "z": <int>}; {<str>: <int>}; {c: <int> for c in <strs>}; dict(zip(<strs>, <ints>)); <dict>.copy()
+        {}; {"a": <int>, "z": <int>}; {<str>: <int>}; {c: <int> for c in <strs>}; dict(zip(<strs>, <ints>))
+        <dict>.copy()
         {**<dict>, "b": <int>}; (<dict> | TABLE); dict(<dict>, b=<int>); dict.fromkeys(<strs>, <int>)
     """,
     "set": """
         set(<ints>); set(<strs>); set(<str>); {<int>, <int>}; {<int> for k in <ints>}; set(<dict>); (<set> | <set>)
-        (<set> & <set>); (<set> - <set>); (<set> ^ <set>); (<set> - STOP); <set>.union(<ints>); {k * 8 for k in range(9)}
+        (<set> & <set>); (<set> - <set>); (<set> ^ <set>); (<set> - STOP); <set>.union(<ints>)
+        {k * 8 for k in range(9)}
     """,
     "any": """
         <int>; <float>; <bool>; <str>; <ints>; <strs>; <dict>; <set>; None; (<any>, <any>); [<any>]; <dict>.get(<str>)

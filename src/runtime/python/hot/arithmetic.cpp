@@ -119,6 +119,15 @@ double modulo_floats(Context& context, double a, double b) {
   return float_modulo(a, b);
 }
 
+// pow() is within 0.55 of a unit in the last place. So it agrees with x * x unless that was close to a tie.
+double square_float(Context& context, Float a) {
+  constexpr double margin = 0.5 / 0.44;
+  const double x = a.as_float();
+  const double square = x * x;
+  if (square > 1e-280 && square < 1e280 && square + __builtin_fma(x, x, -square) * margin == square) return square;
+  return float_power(context, x, 2);
+}
+
 int64_t int_of_float(Context& context, Float a) { return truncate_to_int(context, a.as_float()); }
 int64_t round_float(Context& context, Float a) { return truncate_to_int(context, std::nearbyint(a.as_float())); }
 
@@ -139,6 +148,7 @@ void declare_arithmetic(Table& table) {
   table.function<modulo_ints>("operator.mod(a, b, /)");
   table.function<modulo_floats>("operator.mod(a, b, /)");
   table.function<raise_ints>("operator.pow(a, b, /)").samples("b", "[-2, -1, 0, 1, 2, 3, 19, 63, 64]");
+  table.function<square_float>("native.square(a)");
   table.function<shift_left>("operator.lshift(a, b, /)").samples("b", "[-1, 0, 1, 31, 62, 63, 64]");
   table.function<shift_right>("operator.rshift(a, b, /)");
   table.function<and_bools>("operator.and_(a, b, /)");

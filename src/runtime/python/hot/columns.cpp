@@ -23,13 +23,24 @@ Bytes read_bytes(Pointer cell) { return {cell.as<const TextCell>().view()}; }
 void start_row(Context& context) { context.start_row(); }
 
 void store_text(Pointer column, int64_t row, OneOf<Kind::Str, Kind::Bytes> text) {
-  column.as<ColumnWriter>().set_text(row, Str::from(text).text);
+  const std::string_view bytes = Str::from(text).text;
+  ColumnWriter& writer = column.as<ColumnWriter>();
+  if (bytes.size() > TextCell::inline_size) return writer.set_text(row, bytes);
+  // As set_text, but in registers: copying a cell that was just put together in memory stalls, and never folds.
+  unsigned __int128 gathered = 0;
+  const auto gather = [&](auto word, size_t at) {
+    gathered |= static_cast<unsigned __int128>(runtime::load_unaligned<decltype(word)>(bytes.data() + at)) << (8 * at);
+  };
+  if (const size_t size = bytes.size(); size >= 4) {
+    gather(uint32_t{}, 0), gather(uint32_t{}, (size - 4) / 2), gather(uint32_t{}, size - 4);
+  } else if (size > 0) {
+    gather(uint8_t{}, 0), gather(uint8_t{}, size / 2), gather(uint8_t{}, size - 1);
+  }
+  writer.cells<TextCell>()[row] = std::bit_cast<TextCell>(gathered << 32 | bytes.size());
 }
 
-int64_t fitting(Context& context, OneOf<Kind::Int> value, int64_t bits) {
-  if (value.as_int() << (64 - bits) >> (64 - bits) != value.as_int()) [[unlikely]]
-    return context.exit();
-  return value.as_int();
+bool fits(OneOf<Kind::Int> value, int64_t bits) {
+  return value.as_int() << (64 - bits) >> (64 - bits) == value.as_int();
 }
 
 bool is_nan(OneOf<Kind::Float> value) { return std::isnan(value.as_float()); }
@@ -42,7 +53,7 @@ void declare_hot_columns(Table& table) {
   table.function<read_bytes>("native.read_bytes(cell)");
   table.function<start_row>("native.start_row()").effect();
   table.function<store_text>("native.store_text(column, row, text)").effect();
-  table.function<fitting>("native.fitting(value, bits)");
+  table.function<fits>("native.fits(value, bits)");
   table.function<is_nan>("native.is_nan(value)");
 }
 
