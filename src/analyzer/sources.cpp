@@ -7,6 +7,7 @@
 
 #include "analyzer/scope.h"
 #include "common/names.h"
+#include "plan/view_names.h"
 
 namespace firesteel::analyzer {
 namespace {
@@ -144,9 +145,9 @@ PlanPtr resolve(Analysis& analysis, const ast::ReadFiles& read) {
 }
 
 PlanPtr resolve(Analysis& analysis, const ast::NamedTable& table) {
-  if (table.name.size() != 1)
-    throw unsupported(fmt::format("tables in databases and catalogs ({})", quoted(table.name)));
-  const std::string& name = table.name[0];
+  const std::optional<std::string> view = plan::view_name(table.name);
+  if (!view) throw unsupported(fmt::format("tables in databases and catalogs ({})", quoted(table.name)));
+  const std::string& name = *view;
   const auto& queries = analysis.named_queries;
   const auto query = std::find_if(queries.rbegin(), queries.rend(),
                                   [&](const auto& named) { return analysis.names.match(named.first, name); });
@@ -157,7 +158,7 @@ PlanPtr resolve(Analysis& analysis, const ast::NamedTable& table) {
                                      "schema and catalog.",
                                      quoted(table.name)));
   }
-  return resolve(analysis, ast::TableAlias{name}, plan);
+  return resolve(analysis, ast::TableAlias{table.name.back()}, plan);
 }
 
 PlanPtr resolve(Analysis& analysis, const ast::TableFunction& function) {

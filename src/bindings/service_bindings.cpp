@@ -19,6 +19,7 @@ namespace firesteel::bindings {
 namespace {
 
 using connect::Poll;
+using Conf = std::map<std::string, std::string>;
 using Buffer = nb::ndarray<nb::ro, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 
 std::string_view view_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
@@ -42,6 +43,7 @@ class ProcessBound {
   }
 
   bool is_here() const { return getpid() == process_; }
+  T& operator*() const { return *operator->(); }
   T* operator->() const {
     if (!is_here()) throw unsupported("using a Spark session in a forked process");
     return owned_.get();
@@ -82,11 +84,28 @@ class SearchPath {
   std::vector<std::string> folders_;
 };
 
+plan::Settings settings_of(const Conf& conf) {
+  plan::Settings settings;
+  for (const auto& [key, value] : conf) settings.set(key, value);
+  return settings;
+}
+
+// Made apart from its Service, so that the first worker can start while the driver still imports PySpark.
+struct Workers {
+  explicit Workers(const std::string& python)
+      : pool(std::make_unique<Pool>(
+            std::make_shared<workers::WorkerPool>(python, [path = search_path] { return path->folders(); }))) {}
+
+  using Pool = std::shared_ptr<workers::WorkerPool>;
+  std::shared_ptr<SearchPath> search_path = std::make_shared<SearchPath>();
+  ProcessBound<Pool> pool;
+};
+
 class Service {
  public:
-  explicit Service(const std::string& python)
-      : service_(std::make_unique<connect::Service>(engine::open_session(
-            std::make_shared<workers::WorkerPool>(python, [path = search_path_] { return path->folders(); })))) {}
+  Service(const Workers& workers, const Conf& conf)
+      : search_path_(workers.search_path),
+        service_(std::make_unique<connect::Service>(engine::open_session(*workers.pool), settings_of(conf))) {}
 
   Responses execute_plan(const nb::bytes& request) {
     search_path_->refresh();
@@ -106,11 +125,11 @@ class Service {
   }
 
   // Analysis may run a query, as a pivot without values does.
-  Frame analyze_frame(const nb::bytes& relation, const Buffer& local_data) {
+  Frame analyze_frame(const nb::bytes& relation, const Buffer& local_data, bool from_list) {
     search_path_->refresh();
     const std::string_view stream(static_cast<const char*>(local_data.data()), local_data.nbytes());
-    return Frame(
-        without_gil([&](const Poll& poll) { return service_->analyze_frame(view_of(relation), stream, poll); }));
+    return Frame(without_gil(
+        [&](const Poll& poll) { return service_->analyze_frame(view_of(relation), {stream, from_list}, poll); }));
   }
 
   nb::list report(const nb::bytes& relation) {
@@ -123,7 +142,7 @@ class Service {
   }
 
  private:
-  std::shared_ptr<SearchPath> search_path_ = std::make_shared<SearchPath>();
+  std::shared_ptr<SearchPath> search_path_;
   ProcessBound<connect::Service> service_;
 };
 
@@ -137,11 +156,7 @@ void close_responses(const Responses& responses) {
   if (responses.is_here()) without_gil([&](const Poll&) { responses->stop(); });
 }
 
-int64_t default_parallelism(const std::map<std::string, std::string>& conf) {
-  plan::Settings settings;
-  for (const auto& [key, value] : conf) settings.set(key, value);
-  return settings.default_parallelism();
-}
+int64_t default_parallelism(const Conf& conf) { return settings_of(conf).default_parallelism(); }
 
 }  // namespace
 
@@ -155,8 +170,10 @@ void bind_service(nb::module_& module) {
       .def("__next__", next_response)
       .def("close", close_responses);
 
+  nb::class_<Workers>(module, "Workers").def(nb::init<const std::string&>());
+
   nb::class_<Service>(module, "Service")
-      .def(nb::init<const std::string&>(), nb::arg("python"))
+      .def(nb::init<const Workers&, const Conf&>())
       .def("execute_plan", &Service::execute_plan)
       .def("analyze_plan", &Service::analyze_plan)
       .def("config", &Service::config)

@@ -1,11 +1,13 @@
 #include <fmt/core.h>
 
+#include <set>
 #include <unordered_set>
 
 #include "common/data_type_json.h"
 #include "common/names.h"
 #include "connect/handlers.h"
 #include "connect/types.h"
+#include "plan/file_set.h"
 #include "plan/node.h"
 
 namespace firesteel::connect {
@@ -13,6 +15,31 @@ namespace {
 
 plan::PlanPtr analyze_plan_in(Message question, Call& call) {
   return call.analyze(read_relation(question.child("plan").child("root"), call.scope()));
+}
+
+std::string file_uri(std::string_view path) {
+  constexpr std::string_view reserved = " \"#%<>?[\\]^`{|}";
+  std::string uri = "file://";
+  for (const char c : path) {
+    const bool escapes = static_cast<uint8_t>(c) < ' ' || reserved.find(c) != std::string_view::npos;
+    uri += escapes ? fmt::format("%{:02X}", static_cast<uint8_t>(c)) : std::string(1, c);
+  }
+  return uri;
+}
+
+std::set<std::string> input_files(const plan::Node& root) {
+  std::set<std::string> uris;
+  std::unordered_set<const plan::Node*> seen;
+  for (std::vector<const plan::Node*> pending{&root}; !pending.empty();) {
+    const plan::Node* node = pending.back();
+    pending.pop_back();
+    if (!seen.insert(node).second) continue;
+    for (const plan::PlanPtr& input : node->inputs) pending.push_back(input.get());
+    if (const auto* scan = node->as<plan::FileScan>()) {
+      for (const plan::DataFile& file : scan->files->files) uris.insert(file_uri(file.path));
+    }
+  }
+  return uris;
 }
 
 std::string schema_as_ddl(const DataType& schema) {
@@ -34,6 +61,9 @@ void answer(Message request, Call& call, MessageWriter response) {
   } else if (kind == "explain") {
     question.skip("explain_mode");  // We have one way to show a plan.
     response.child(kind).text("explain_string", call.explain(analyze_plan_in(question, call)));
+  } else if (kind == "input_files") {
+    MessageWriter files = response.child(kind);
+    for (const std::string& uri : input_files(*analyze_plan_in(question, call))) files.text("files", uri);
   } else if (kind == "is_streaming") {
     analyze_plan_in(question, call);
     response.child(kind).flag("is_streaming", false);

@@ -29,7 +29,8 @@ class Backend {
   virtual void execute(const plan::PlanPtr& plan, const Request& request,
                        const std::function<void(const Batch&)>& sink) = 0;
   virtual void run(const ast::Command& command, const Request& request) = 0;
-  virtual bool has_view(const std::string& name, const Request& request) = 0;
+  // As plan/view_names.h writes them, in no order.
+  virtual std::vector<std::string> view_names() = 0;
 
   virtual void set_cached(const plan::PlanPtr& plan, bool cached) = 0;
 

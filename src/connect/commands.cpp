@@ -2,7 +2,9 @@
 
 #include <utility>
 
+#include "common/names.h"
 #include "connect/translation.h"
+#include "plan/view_names.h"
 
 namespace firesteel::connect {
 namespace {
@@ -14,6 +16,11 @@ plan::SaveMode read_save_mode(Message write) {
   if (mode == "SAVE_MODE_OVERWRITE") return plan::SaveMode::Overwrite;
   if (mode == "SAVE_MODE_IGNORE") return plan::SaveMode::Ignore;
   throw write.refusal("mode");
+}
+
+bool is_file_format(const std::string& format) {
+  const std::string name = ascii_lower(format);
+  return name.empty() || name == "parquet" || name == "csv" || name == "json" || name == "text" || name == "orc";
 }
 
 ast::WriteFiles read_write(Message message, Scope& scope) {
@@ -31,25 +38,11 @@ ast::WriteFiles read_write(Message message, Scope& scope) {
     write.path = std::move(path.mapped());
   }
   // A format that needs no path, such as JDBC, is one that is not built.
-  if (write.path.empty() && !write.format.empty()) {
+  if (write.path.empty() && !is_file_format(write.format)) {
     throw unsupported(fmt::format("writing the format {} without a path", write.format));
   }
   if (write.path.empty()) throw Error(ErrorKind::IllegalArgument, "", "'path' is not specified.");
   return write;
-}
-
-ast::CreateView read_view(Message view, Scope& scope) {
-  return {parse_view_name(view.text("name")), read_relation(view.child("input"), scope), view.flag("replace")};
-}
-
-}  // namespace
-
-ast::Command read_command(Message command, Scope& scope) {
-  const std::string_view kind = command.which("command_type");
-  if (kind == "write_operation") return read_write(command.child(kind), scope);
-  if (kind == "create_dataframe_view") return read_view(command.child(kind), scope);
-  if (kind == "register_function") return ast::RegisterFunction{read_python_function(command.child(kind))};
-  throw command.refusal(kind);
 }
 
 std::string parse_view_name(const std::string& text) {
@@ -67,6 +60,22 @@ std::string parse_view_name(const std::string& text) {
                                      text));
   }
   return name.front();
+}
+
+ast::CreateView read_view(Message view, Scope& scope) {
+  ast::Name name{parse_view_name(view.text("name"))};
+  if (view.flag("is_global")) name.emplace(name.begin(), plan::global_view_database);
+  return {plan::view_name(name).value(), read_relation(view.child("input"), scope), view.flag("replace")};
+}
+
+}  // namespace
+
+ast::Command read_command(Message command, Scope& scope) {
+  const std::string_view kind = command.which("command_type");
+  if (kind == "write_operation") return read_write(command.child(kind), scope);
+  if (kind == "create_dataframe_view") return read_view(command.child(kind), scope);
+  if (kind == "register_function") return ast::RegisterFunction{read_python_function(command.child(kind))};
+  throw command.refusal(kind);
 }
 
 }  // namespace firesteel::connect

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "arrow/ipc.h"
+#include "connect/catalog.h"
 #include "connect/handlers.h"
 #include "connect/table_text.h"
 #include "connect/types.h"
@@ -63,12 +64,10 @@ class ResultStream {
   bool started_ = false;
 };
 
-void send_value(Call& call, Responder& responder, const DataType& type, const Value& value) {
-  OwnedColumn column(type, 1);
-  write_value(type, value, column, 0);
-  const ColumnView view = column.view();
-  ResultStream results(responder, {{"value", type, false}}, call.settings());
-  results.append({{&view, 1}, 1});
+void send_rows(const Rows& rows, Call& call, Responder& responder) {
+  const Table table = rows.to_table();
+  ResultStream results(responder, table.fields(), call.settings());
+  results.append({table.views(), table.rows()});
   results.finish();
 }
 
@@ -101,34 +100,15 @@ std::string show(Message message, Call& call) {
   return lay_out(fetch_preview(message, call));
 }
 
-// Temporary views are all that the catalog holds.
-bool ask_catalog(Message catalog, Call& call) {
-  const std::string_view kind = catalog.which("cat_type");
-  if (kind == "table_exists") {
-    const ast::Name name = sql::parse_identifier(catalog.child(kind).text("table_name"));
-    if (name.size() != 1) throw unsupported("databases and their tables");
-    return call.has_view(name.front());
-  }
-  if (kind == "drop_temp_view") {
-    const std::string name = catalog.child(kind).text("view_name");
-    const bool exists = call.has_view(name);
-    if (exists) call.run(ast::DropView{name, true});
-    return exists;
-  }
-  if (kind != "clear_cache") throw catalog.refusal(kind);
-  catalog.skip(kind);  // Nothing is ever cached.
-  return true;
-}
-
 void execute_relation(Message relation, Call& call, Responder& responder) {
   const std::string_view kind = relation.which("rel_type");
   relation.skip("common");
   if (kind == "show_string") {
-    send_value(call, responder, TypeId::String, {show(relation.child(kind), call)});
+    send_rows(Rows::one(TypeId::String, {show(relation.child(kind), call)}), call, responder);
   } else if (kind == "html_string") {
-    send_value(call, responder, TypeId::String, {as_html(fetch_preview(relation.child(kind), call))});
+    send_rows(Rows::one(TypeId::String, {as_html(fetch_preview(relation.child(kind), call))}), call, responder);
   } else if (kind == "catalog") {
-    send_value(call, responder, TypeId::Boolean, {ask_catalog(relation.child(kind), call)});
+    send_rows(answer_catalog(relation.child(kind), call), call, responder);
   } else {
     const plan::PlanPtr plan = call.analyze(read_relation(relation, call.scope()));
     ResultStream results(responder, call.schema(plan), call.settings());
@@ -140,12 +120,16 @@ void execute_relation(Message relation, Call& call, Responder& responder) {
 // A SQL command runs at once. A query gets no response, and the client then sends its text as a relation.
 void execute_sql(Message message, Call& call, Responder& responder) {
   const sql::Statement statement = read_statement(message.child("input"), call.scope());
+  if (std::holds_alternative<ast::RelationPtr>(statement)) return;
   const auto* command = std::get_if<ast::Command>(&statement);
-  if (command == nullptr) return;
-  call.run(*command);
-  responder.send([](MessageWriter response) {
-    MessageWriter result = response.child("sql_command_result").child("relation");
-    result.child("local_relation").text("schema", R"({"type":"struct","fields":[]})");
+  if (command != nullptr) call.run(*command);
+  const Rows rows =
+      command != nullptr ? Rows() : run_session_statement(std::get<sql::SessionStatement>(statement), call);
+  const Table table = rows.to_table();
+  arrow::BatchEncoder encoder(table.fields(), call.settings().time_zone());
+  encoder.append({table.views(), table.rows()}, 0, table.rows());
+  responder.send([&](MessageWriter response) {
+    response.child("sql_command_result").child("relation").child("local_relation").text("data", encoder.finish());
   });
 }
 

@@ -37,8 +37,16 @@ ast::ExprPtr read_regex(Message regex, Scope& /*scope*/) {
   return ast::make(ast::ColumnsMatching{name.substr(1, name.size() - 2)});
 }
 
+// What zipWithIndex adds: the number of each row, from 0 and without gaps.
+ast::ExprPtr row_index() {
+  const ast::Over in_order{{}, {ast::make(ast::Sorted{}, {ast::call("monotonically_increasing_id")})}};
+  const ast::ExprPtr one = ast::literal(TypeId::Long, {int64_t{1}});
+  return ast::call("-", {ast::make(in_order, {ast::call("row_number")}), one});
+}
+
 ast::ExprPtr read_function(Message function, Scope& scope) {
   function.skip("is_internal");
+  if (function.text("function_name") == "distributed_sequence_id") return row_index();
   return ast::make(ast::Call{function.text("function_name"), function.flag("is_distinct")},
                    read_expressions(function, "arguments", scope));
 }

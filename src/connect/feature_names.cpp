@@ -10,8 +10,6 @@ namespace firesteel::connect {
 namespace {
 
 constexpr std::pair<std::string_view, std::string_view> features[] = {
-    {"AnalyzePlanRequest.input_files", "DataFrame.inputFiles"},
-    {"AnalyzePlanRequest.is_local", "DataFrame.isLocal"},
     {"AnalyzePlanRequest.same_semantics", "DataFrame.sameSemantics"},
     {"AnalyzePlanRequest.semantic_hash", "DataFrame.semanticHash"},
     {"Command.checkpoint_command", "DataFrame.checkpoint and localCheckpoint"},
@@ -23,7 +21,6 @@ constexpr std::pair<std::string_view, std::string_view> features[] = {
     {"Command.write_operation_v2", "DataFrame.writeTo"},
     {"Command.write_stream_operation_start", "streaming"},
     {"CommonInlineUserDefinedFunction.java_udf", "Java UDFs"},
-    {"CreateDataFrameViewCommand.is_global", "global temporary views"},
     {"DataSource.predicates", "JDBC"},
     {"DataType.udt", "user-defined types"},
     {"DataType.var_char", "the type varchar"},
@@ -35,7 +32,6 @@ constexpr std::pair<std::string_view, std::string_view> features[] = {
     {"Read.is_streaming", "streaming"},
     {"Relation.apply_in_pandas_with_state", "applyInPandasWithState"},
     {"Relation.co_group_map", "cogroup"},
-    {"Relation.collect_metrics", "DataFrame.observe"},
     {"Relation.common_inline_user_defined_table_function", "user-defined table functions"},
     {"Relation.group_map", "applyInPandas and applyInArrow"},
     {"Relation.map_partitions", "mapInPandas, mapInArrow and foreachPartition"},

@@ -168,6 +168,13 @@ std::vector<std::string> Message::texts(std::string_view field) const {
   return values;
 }
 
+std::vector<double> Message::doubles(std::string_view field) const {
+  const pb::FieldDescriptor* found = take(field);
+  std::vector<double> values(node_->reflection.FieldSize(node_->message, found));
+  for (int i = 0; double& value : values) value = node_->reflection.GetRepeatedDouble(node_->message, found, i++);
+  return values;
+}
+
 std::vector<Message> Message::children(std::string_view field) const {
   const pb::FieldDescriptor* found = take(field);
   const int count = node_->reflection.FieldSize(node_->message, found);

@@ -36,6 +36,7 @@ class Message {
   std::optional<std::string> optional_text(std::string_view field) const;
   std::optional<int64_t> optional_integer(std::string_view field) const;
   std::vector<std::string> texts(std::string_view field) const;
+  std::vector<double> doubles(std::string_view field) const;
   // A map's entries have the fields "key" and "value".
   std::vector<Message> children(std::string_view field) const;
   // The message inside a google.protobuf.Any, unless it has another type than `type`.

@@ -99,6 +99,12 @@ ast::RelationPtr read_unpivot(Message message, Scope& scope) {
   return over_input(message, scope, std::move(unpivot));
 }
 
+ast::RelationPtr read_transpose(Message message, Scope& scope) {
+  const ast::Exprs index = read_expressions(message, "index_columns", scope);
+  if (index.size() > 1) throw invalid_message("transpose has several index columns");
+  return over_input(message, scope, ast::Transpose{index.empty() ? nullptr : index.front()});
+}
+
 ast::RelationPtr read_sort(Message message, Scope& scope) {
   ast::Sort sort{{}, message.flag("is_global")};
   for (const Message order : message.children("order")) sort.keys.push_back(read_sort_order(order, scope));
@@ -202,6 +208,7 @@ constexpr RelationReader readers[] = {
     {"tail", read_tail},
     {"to_df", read_rename_all},
     {"to_schema", read_to_schema},
+    {"transpose", read_transpose},
     {"unpivot", read_unpivot},
     {"with_columns", read_with_columns},
     {"with_columns_renamed", read_rename},

@@ -7,7 +7,8 @@ namespace firesteel::connect {
 namespace {
 
 const RelationReader* find_reader(std::string_view name) {
-  for (const std::span<const RelationReader> readers : {source_readers(), operator_readers(), statistics_readers()}) {
+  for (const std::span<const RelationReader> readers :
+       {source_readers(), operator_readers(), statistics_readers(), sketch_readers()}) {
     const auto reader = std::ranges::find(readers, name, &RelationReader::name);
     if (reader != readers.end()) return &*reader;
   }
@@ -24,7 +25,7 @@ sql::Statement read_sql(Message text, Scope& scope) {
 
 ast::RelationPtr& query_in(sql::Statement& statement) {
   if (auto* query = std::get_if<ast::RelationPtr>(&statement)) return *query;
-  auto* view = std::get_if<ast::CreateView>(&std::get<ast::Command>(statement));
+  auto* view = std::get_if<ast::CreateView>(std::get_if<ast::Command>(&statement));
   if (view == nullptr) throw unsupported("DataFrames as arguments of this SQL statement");
   return view->input;
 }
@@ -67,7 +68,9 @@ sql::Statement read_statement(Message relation, Scope& scope) {
   const std::optional<int64_t> plan_id = common.optional_integer("plan_id");
   sql::Statement statement = read_body(relation, scope);
   if (auto* query = std::get_if<ast::RelationPtr>(&statement)) {
-    *query = ast::relation((*query)->kind, (*query)->inputs, plan_id);
+    auto named = std::make_shared<ast::Relation>(**query);
+    named->plan_id = plan_id;
+    *query = std::move(named);
   }
   return statement;
 }

@@ -25,7 +25,8 @@ Frame::~Frame() {
   if (session_->release_frame(id_)) free_plans([this] { session_->drop_released(); });
 }
 
-Service::Service(std::unique_ptr<Backend> backend) : session_(std::make_shared<Session>(std::move(backend))) {}
+Service::Service(std::unique_ptr<Backend> backend, const plan::Settings& settings)
+    : session_(std::make_shared<Session>(std::move(backend), settings)) {}
 
 Service::~Service() { release_session(); }
 
@@ -49,8 +50,7 @@ void Service::release_session() {
   free_plans([this] { session_->close(); });
 }
 
-std::unique_ptr<Frame> Service::analyze_frame(std::string_view relation, std::string_view local_data,
-                                              const Poll& poll) {
+std::unique_ptr<Frame> Service::analyze_frame(std::string_view relation, AttachedData local_data, const Poll& poll) {
   std::unique_ptr<Frame> frame;
   const auto analyze = [&](Operation& operation) {
     const Document document("Relation", relation);

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "connect/attached_data.h"
 #include "connect/backend.h"
 #include "connect/operation.h"
 
@@ -34,7 +35,7 @@ class Frame {
 // thrown as Error. Threads may share it, and need no large stack.
 class Service {
  public:
-  explicit Service(std::unique_ptr<Backend> backend);
+  Service(std::unique_ptr<Backend> backend, const plan::Settings& settings);
   Service(const Service&) = delete;
   Service& operator=(const Service&) = delete;
   ~Service();
@@ -46,8 +47,8 @@ class Service {
   // Cancels what is running, and frees the engine.
   void release_session();
 
-  // Beyond the protocol. Each takes a Relation; `local_data` is the Arrow stream of a LocalRelation that lacks its own.
-  std::unique_ptr<Frame> analyze_frame(std::string_view relation, std::string_view local_data, const Poll& poll);
+  // Beyond the protocol. Each takes a Relation.
+  std::unique_ptr<Frame> analyze_frame(std::string_view relation, AttachedData local_data, const Poll& poll);
   std::vector<plan::UdfReport> report(std::string_view relation, const Poll& poll);
 
  private:

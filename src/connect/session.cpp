@@ -18,6 +18,10 @@ void Session::change_settings(const std::function<void(plan::Settings&)>& change
   const std::scoped_lock lock(mutex_);
   plan::Settings changed = settings_;
   change(changed);
+  for (const char* key : {"spark.master", "spark.default.parallelism", "spark.driver.extraJavaOptions"}) {
+    changed.unset(key);
+    if (initial_settings_.explicit_values().contains(key)) changed.set(key, *initial_settings_.get(key));
+  }
   settings_ = std::move(changed);
 }
 
@@ -71,7 +75,10 @@ Call::Call(Session& session, Operation& operation, const Document& document, Ses
       document_(document),
       request_{session.settings(), operation.cancellation()},
       scope_{request_.settings, [this](const std::string& id) { return session_.find_frame(id); },
-             [this](const ast::RelationPtr& relation) { return schema(backend().analyze(relation, request_)); }} {
+             [this](const ast::RelationPtr& relation) { return schema(backend().analyze(relation, request_)); },
+             [this](const ast::RelationPtr& relation, const std::function<void(const Batch&)>& sink) {
+               execute(backend().analyze(relation, request_), sink);
+             }} {
   session_.drop_released();
   const std::scoped_lock lock(session_.mutex_);
   if (session_.closed_) throw stopped();
@@ -92,11 +99,6 @@ plan::PlanPtr Call::analyze(const ast::RelationPtr& relation) {
 void Call::run(const ast::Command& command) {
   document_.refuse_unread();
   backend().run(command, request_);
-}
-
-bool Call::has_view(const std::string& name) {
-  document_.refuse_unread();
-  return backend().has_view(name, request_);
 }
 
 }  // namespace firesteel::connect

@@ -24,10 +24,12 @@ class Session {
     std::vector<std::string> tags;
   };
 
-  explicit Session(std::unique_ptr<Backend> backend) : backend_(std::move(backend)) {}
+  Session(std::unique_ptr<Backend> backend, const plan::Settings& settings)
+      : backend_(std::move(backend)), initial_settings_(settings), settings_(settings) {}
 
   plan::Settings settings() const;
-  // Keeps nothing of a change that throws.
+  const plan::Settings& initial_settings() const { return initial_settings_; }
+  // Keeps nothing of a change that throws. As in Spark, what shapes the context stays as it was at the start.
   void change_settings(const std::function<void(plan::Settings&)>& change);
 
   // Analysed DataFrames, by the id that a CachedRemoteRelation gives.
@@ -53,6 +55,7 @@ class Session {
   mutable std::mutex mutex_;
   std::condition_variable call_ended_;
   std::unique_ptr<Backend> backend_;
+  const plan::Settings initial_settings_;
   plan::Settings settings_;
   std::unordered_map<std::string, plan::PlanPtr> frames_;
   std::vector<plan::PlanPtr> released_;
@@ -69,14 +72,16 @@ class Call {
   Call& operator=(const Call&) = delete;
   ~Call();
 
+  Session& session() { return session_; }
   Scope& scope() { return scope_; }
   const plan::Settings& settings() const { return request_.settings; }
 
-  // Each of these first refuses what was not read of the request.
+  void refuse_unread() const { document_.refuse_unread(); }
+  // These two first refuse what was not read of the request.
   plan::PlanPtr analyze(const ast::RelationPtr& relation);
   void run(const ast::Command& command);
-  bool has_view(const std::string& name);
 
+  std::vector<std::string> view_names() { return backend().view_names(); }
   std::vector<Field> schema(const plan::PlanPtr& plan) { return backend().schema(plan); }
   void set_cached(const plan::PlanPtr& plan, bool cached) { backend().set_cached(plan, cached); }
   std::string explain(const plan::PlanPtr& plan) { return backend().explain(plan, request_); }

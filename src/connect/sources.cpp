@@ -27,7 +27,8 @@ ast::RelationPtr read_local_data(Message local, Scope& scope) {
     DataType type = parse_schema_text(local.text("schema"));
     data.schema = type.is(TypeId::Struct) ? std::move(type) : DataType::structure({{"value", type}});
   }
-  const std::string_view stream = local.has("data") ? local.text("data") : std::exchange(scope.local_data, {});
+  const auto [stream, from_list] = local.has("data") ? AttachedData{local.text("data")} : scope.local_data;
+  data.from_arrow = !from_list;
   if (!stream.empty()) data.table = std::make_shared<const Table>(arrow::decode(stream));
   if (!data.table && !data.schema) throw invalid_message("local data has neither rows nor a schema");
   return ast::relation(std::move(data));

@@ -104,10 +104,28 @@ ast::RelationPtr read_correlation(Message correlation, Scope& scope) {
   return aggregate_pair(correlation, scope, "corr", "correlation", std::numeric_limits<double>::quiet_NaN());
 }
 
+// A null is counted under the name "null".
+ast::ExprPtr category(const std::string& column) {
+  const ast::ExprPtr text =
+      ast::make(ast::Cast{TypeId::String}, {ast::make(ast::Column{sql::parse_column_name(column)})});
+  return ast::call("when", {ast::call("isnull", {text}), ast::literal(TypeId::String, {std::string("null")}), text});
+}
+
+ast::RelationPtr read_crosstab(Message message, Scope& scope) {
+  const std::string& rows = message.text("col1");
+  const std::string& columns = message.text("col2");
+  const ast::ExprPtr key = ast::make(ast::Alias{{rows + "_" + columns}}, {category(rows)});
+  const ast::ExprPtr heading =
+      ast::call("replace", {category(columns), ast::literal(TypeId::String, {std::string("`")})});
+  const ast::RelationPtr counts =
+      over_input(message, scope, ast::Pivot{ast::Exprs{key}, heading, {}, {ast::call("count", {int_literal(1)})}});
+  return ast::relation(ast::FillNa{{}, {ast::literal(TypeId::Long, {int64_t{0}})}}, {counts});
+}
+
 constexpr RelationReader readers[] = {
-    {"corr", read_correlation}, {"cov", read_covariance},      {"describe", read_describe},
-    {"drop_na", read_drop},     {"fill_na", read_fill},        {"replace", read_replace},
-    {"sample", read_sample},    {"sample_by", read_sample_by}, {"summary", read_summary},
+    {"crosstab", read_crosstab},   {"corr", read_correlation}, {"cov", read_covariance},  {"describe", read_describe},
+    {"drop_na", read_drop},        {"fill_na", read_fill},     {"replace", read_replace}, {"sample", read_sample},
+    {"sample_by", read_sample_by}, {"summary", read_summary},
 };
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <map>
 #include <span>
 
+#include "connect/attached_data.h"
 #include "connect/message.h"
 #include "plan/ast_relation.h"
 #include "plan/settings.h"
@@ -18,8 +19,8 @@ struct Scope {
   const plan::Settings& settings;
   std::function<plan::PlanPtr(const std::string& id)> find_frame;
   std::function<std::vector<Field>(const ast::RelationPtr&)> schema_of;
-  // The Arrow stream of a LocalRelation that has none of its own: large data need not pass through protobuf.
-  std::string_view local_data;
+  std::function<void(const ast::RelationPtr&, const std::function<void(const Batch&)>& sink)> execute;
+  AttachedData local_data;
   // The relations that subqueries refer to, by plan id.
   std::map<int64_t, ast::RelationPtr> references;
 };
@@ -36,8 +37,6 @@ ast::RelationPtr read_relation(Message relation, Scope& scope);
 sql::Statement read_statement(Message relation, Scope& scope);
 ast::Command read_command(Message command, Scope& scope);
 plan::Options read_options(Message owner);
-// The one name that a temporary view has.
-std::string parse_view_name(const std::string& text);
 
 // Reads the message in the field `name` of a Relation.
 struct RelationReader {
@@ -48,6 +47,7 @@ struct RelationReader {
 std::span<const RelationReader> source_readers();
 std::span<const RelationReader> operator_readers();
 std::span<const RelationReader> statistics_readers();
+std::span<const RelationReader> sketch_readers();
 
 // `kind` over the relation in the field "input" of `message`.
 ast::RelationPtr over_input(Message message, Scope& scope, ast::Relation::Kind kind);

@@ -43,6 +43,14 @@ plan::PlanPtr Registry::view(const std::string& name, const plan::Settings& sett
   return find_or_null(views_, view_key(name, settings));
 }
 
+std::vector<std::string> Registry::view_names() const {
+  const std::scoped_lock lock(mutex_);
+  std::vector<std::string> names;
+  names.reserve(views_.size());
+  for (const auto& [name, plan] : views_) names.push_back(name);
+  return names;
+}
+
 void Registry::add_function(const plan::PythonFunctionPtr& function) {
   const std::scoped_lock lock(mutex_);
   functions_[ascii_lower(function->name)] = function;

@@ -15,6 +15,7 @@ class Registry {
   void add_view(const std::string& name, plan::PlanPtr plan, bool replace, const plan::Settings& settings);
   void drop_view(const std::string& name, bool if_exists, const plan::Settings& settings);
   plan::PlanPtr view(const std::string& name, const plan::Settings& settings) const;
+  std::vector<std::string> view_names() const;
 
   void add_function(const plan::PythonFunctionPtr& function);
   plan::PythonFunctionPtr function(const std::string& name) const;

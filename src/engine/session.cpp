@@ -62,9 +62,7 @@ class Session final : public connect::Backend {
                command);
   }
 
-  bool has_view(const std::string& name, const Request& request) override {
-    return registry_.view(name, request.settings) != nullptr;
-  }
+  std::vector<std::string> view_names() override { return registry_.view_names(); }
 
   void set_cached(const PlanPtr& plan, bool cached) override { cache_.set_cached(plan, cached); }
 

@@ -27,6 +27,7 @@ struct Range {
 struct LocalData {
   std::shared_ptr<const Table> table;  // null when there are no rows
   std::optional<DataType> schema;      // a struct that renames and converts the table's columns by position
+  bool from_arrow = false;  // Spark's LocalRelation, such as pandas data; else a Python list, which is an RDD
 };
 
 // The input of a SELECT without FROM.

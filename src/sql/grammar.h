@@ -55,6 +55,9 @@ ast::Exprs read_arguments(Input& in);
 // DISTINCT or ALL, and whether it was DISTINCT.
 bool read_quantifier(Cursor& in);
 
+// session_statements.cpp
+std::optional<SessionStatement> read_session_statement(Input& in);
+
 // windows.cpp
 ast::Exprs read_sort_keys(Input& in);
 // After OVER.

@@ -9,6 +9,7 @@
 
 #include "plan/ast_relation.h"
 #include "plan/settings.h"
+#include "sql/session_statement.h"
 
 namespace firesteel::sql {
 
@@ -18,7 +19,7 @@ struct Parameters {
   std::map<std::string, ast::ExprPtr> named;
 };
 
-using Statement = std::variant<ast::RelationPtr, ast::Command>;
+using Statement = std::variant<ast::RelationPtr, ast::Command, SessionStatement>;
 
 Statement parse_statement(std::string_view text, const Parameters& parameters, const plan::Settings& settings);
 // May end in an alias, as in selectExpr.

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "common/names.h"
+#include "plan/view_names.h"
 #include "sql/grammar.h"
 #include "sql/variables.h"
 
@@ -24,26 +25,30 @@ Error unsupported_statement(const Cursor& in) {
   return unsupported("the SQL statement " + name);
 }
 
-std::string read_view_name(Input& in) {
-  const ast::Name name = read_name(in);
-  if (name.size() > 1) throw unsupported(fmt::format("the qualified view name {}", fmt::join(name, ".")));
-  return name[0];
+std::string view_named(const ast::Name& name) {
+  std::optional<std::string> view = plan::view_name(name);
+  if (!view) throw unsupported(fmt::format("the qualified view name {}", fmt::join(name, ".")));
+  return *std::move(view);
 }
 
 bool at_create_view(const Cursor& in) {
-  const size_t temporary = in.at("CREATE OR REPLACE") ? 3 : 1;
+  size_t temporary = in.at("CREATE OR REPLACE") ? 3 : 1;
+  if (in.at("GLOBAL", temporary)) ++temporary;
   return in.at("CREATE") && in.peek(temporary).is_one_of("TEMP TEMPORARY") && in.at("VIEW", temporary + 1);
 }
 
 ast::Command read_create_view(Input& in) {
   in.expect("CREATE");
   ast::CreateView view{.replace = in.accept("OR REPLACE")};
+  const bool global = in.accept("GLOBAL");
   in.next();
   in.expect("VIEW");
   if (in.at("IF NOT EXISTS")) {
     throw in.error(in.peek(), "", "It is not allowed to define a TEMPORARY view with IF NOT EXISTS.");
   }
-  view.name = read_view_name(in);
+  const ast::Name name = read_name(in);
+  if (name.size() > 1) throw unsupported(fmt::format("the qualified view name {}", fmt::join(name, ".")));
+  view.name = view_named(global ? ast::Name{std::string(plan::global_view_database), name[0]} : name);
   const std::vector<std::string> columns = in.at("(") ? in.names_in_parentheses() : std::vector<std::string>();
   if (in.peek().is_one_of("USING COMMENT TBLPROPERTIES")) {
     throw unsupported("CREATE TEMPORARY VIEW with " + ascii_upper(in.peek().text));
@@ -57,10 +62,11 @@ ast::Command read_create_view(Input& in) {
 Statement read_statement(Input& in) {
   if (in.at_end()) throw in.error(in.peek(), "PARSE_EMPTY_STATEMENT", "Syntax error, unexpected empty statement.");
   if (at_create_view(in)) return read_create_view(in);
-  if (in.accept("DROP VIEW")) {
+  if (in.accept("DROP VIEW") || in.accept("DROP TABLE")) {
     const bool if_exists = in.accept("IF EXISTS");
-    return ast::Command(ast::DropView{read_view_name(in), if_exists});
+    return ast::Command(ast::DropView{view_named(read_name(in)), if_exists});
   }
+  if (std::optional<SessionStatement> statement = read_session_statement(in)) return *std::move(statement);
   if (in.peek().is_one_of(other_statements)) throw unsupported_statement(in);
   return read_query(in);
 }

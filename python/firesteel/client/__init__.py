@@ -8,6 +8,7 @@ from __future__ import annotations
 import functools
 import importlib
 import os
+import sys
 from typing import TYPE_CHECKING
 
 from firesteel.client.imports import collector_paused, import_connect_client
@@ -18,17 +19,23 @@ if TYPE_CHECKING:
     from pyspark import SparkConf
     from pyspark.sql import DataFrame, SparkSession
 
+    from firesteel._native import Workers
     from firesteel.reports import Report
 
 # Whose frames say nothing about a user's error.
 PACKAGES = ("firesteel", "pyspark")
 # Settings from the command line, which every context starts with.
 default_options: dict[str, str] = {}
+# For the first session. They start while PySpark is being imported.
+spare_workers: list[Workers] = []
 
 
 @functools.cache
 def install() -> None:
     """From now on, every Spark session and context in this process is Firesteel's."""
+    from firesteel.loader import native
+
+    spare_workers.append(native.Workers(sys.executable))
     with collector_paused():
         import pyspark
 
@@ -37,7 +44,7 @@ def install() -> None:
         if pyspark.SparkContext._active_spark_context is not None:
             raise unsupported("sharing a process with a running Apache Spark")
         import_connect_client()
-        for module in ("columns", "udfs", "frames", "entry_points"):
+        for module in ("columns", "udfs", "frames", "groups", "observations", "entry_points"):
             importlib.import_module(f"firesteel.client.{module}")
     os.environ["SPARK_CONNECT_MODE_ENABLED"] = "1"  # pyspark.sql.functions reads this on every call
 

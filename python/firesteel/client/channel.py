@@ -13,6 +13,7 @@ from pyspark.sql.connect.types import proto_schema_to_pyspark_data_type
 from pyspark.sql.metrics import ExecutionInfo
 from pyspark.sql.types import StructType
 
+from firesteel.client import spare_workers
 from firesteel.client.patching import refused_method
 from firesteel.loader import native
 
@@ -51,11 +52,16 @@ class _Channel(ChannelBuilder):
         self._service.release_session()
 
 
+def _measure(observations: dict[str, Callable[[], None]]) -> None:
+    for measure in observations.values():
+        measure()
+
+
 class Client(SparkConnectClient):
     """Leaves out what only a network calls for: retries, reattachment and compression."""
 
-    def __init__(self) -> None:
-        self.service = native.Service(sys.executable)
+    def __init__(self, conf: dict[str, str]) -> None:
+        self.service = native.Service(spare_workers.pop() if spare_workers else native.Workers(sys.executable), conf)
         super().__init__(_Channel(self.service), use_reattachable_execute=False)
         atexit.unregister(self._on_exit)  # Contexts are stopped at exit, after the program's own handlers.
 
@@ -69,7 +75,18 @@ class Client(SparkConnectClient):
                 if response.HasField("schema"):
                     schema = proto_schema_to_pyspark_data_type(response.schema)
                 batches.append(pa.ipc.open_stream(response.arrow_batch.data).read_next_batch())
+        _measure(observations)
         return pa.Table.from_batches(batches), schema, ExecutionInfo([], [], request.operation_id)
+
+    def to_table_as_iterator(self, plan: proto.Plan, observations: Any) -> Iterator[StructType | pa.Table]:
+        yield from super().to_table_as_iterator(plan, {})
+        _measure(observations)
+
+    def execute_command(self, command: proto.Command, observations: Any = None) -> Any:
+        result = super().execute_command(command)
+        if command.HasField("write_operation"):
+            _measure(observations)
+        return result
 
     def release_session(self) -> None:
         self.service.release_session()

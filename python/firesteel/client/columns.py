@@ -9,13 +9,16 @@ import warnings
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 import pyspark.errors.utils
+import pyspark.sql.connect.column
 from pyspark.sql.connect import proto
 from pyspark.sql.connect.column import Column
 from pyspark.sql.connect.expressions import Expression, SortOrder, SubqueryExpression
+from pyspark.sql.connect.functions import lit
 from pyspark.sql.connect.plan import LogicalPlan
 
-from firesteel.client.errors import AnalysisException
+from firesteel.client.errors import AnalysisException, wrong_type
 from firesteel.client.patching import patch
 
 _LEVELS_PER_PACK = 12
@@ -100,6 +103,9 @@ class _Column(Column):
         _stock_init(self, expr)
         _measure(expr)
 
+    def __eq__(self, other: object) -> Any:
+        return _operator("==", self, other)
+
     def outer(self) -> Column:
         return Column(_OuterReference(self._expr))
 
@@ -108,9 +114,27 @@ class _Column(Column):
 class _LogicalPlan:
     @staticmethod
     def _collect_references(columns: Sequence[Any]) -> list[LogicalPlan]:
-        expressions = (column._expr if isinstance(column, Column) else column for column in columns)
-        return [plan for expression in expressions for plan in _measure(expression).subqueries]
+        return [plan for column in columns for plan in _measure(_expression_of(column)).subqueries]
 
+
+def _expression_of(column: object) -> Expression:
+    expression = column._expr if isinstance(column, Column) else column
+    if not isinstance(expression, Expression):
+        raise wrong_type("col", column, "Column or str")
+    return expression
+
+
+_stock_operator = pyspark.sql.connect.column._bin_op
+
+
+def _operator(name: str, column: Any, other: Any, reverse: bool = False) -> Any:
+    """Classic PySpark takes any literal as the other operand, and a NumPy number as Python's."""
+    if not isinstance(other, Column):
+        other = lit(other.item() if isinstance(other, np.generic) else other)
+    return _stock_operator(name, column, other, reverse)
+
+
+vars(pyspark.sql.connect.column)["_bin_op"] = _operator
 
 # Otherwise every operator walks the stack to note its line, which only the JVM's errors would show.
 pyspark.errors.utils._enable_debugging_cache = False  # type: ignore[assignment]

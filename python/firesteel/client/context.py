@@ -5,6 +5,7 @@ from __future__ import annotations
 import atexit
 import getpass
 import inspect
+import sys
 import threading
 import time
 from collections.abc import Mapping
@@ -70,6 +71,7 @@ class Context(SparkContext):
         context.options = identity | {"spark.master": "local[*]"} | options
         context.master = context.options["spark.master"]
         context.appName = context.options["spark.app.name"]
+        context.pythonVer = "{}.{}".format(*sys.version_info)
         context.sessions = []
         with cls.lock:
             cls.running.append(context)

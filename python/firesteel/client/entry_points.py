@@ -4,7 +4,7 @@ from typing import Any
 
 import pyspark.core.context
 import pyspark.java_gateway
-from pyspark import SparkConf, SparkContext
+from pyspark import InheritableThread, SparkConf, SparkContext, SparkFiles
 from pyspark.sql import SparkSession, SQLContext
 from pyspark.sql.connect.session import SparkSession as ConnectSession
 
@@ -60,6 +60,21 @@ class _SQLContext:
     readStream = property(lambda self: self.sparkSession.readStream)
     streams = property(lambda self: self.sparkSession.streams)
     _ssql_ctx = refused_attribute("SQLContext's catalog")
+
+
+_stock_thread_init = InheritableThread.__init__
+
+
+@patch(InheritableThread)
+class _InheritableThread:
+    def __init__(self: Any, target: Any, *args: Any, session: Any = None, **kwargs: Any) -> None:
+        session = session or ConnectSession.active()
+        _stock_thread_init(self, target, *args, session=session, **kwargs)
+
+
+@patch(SparkFiles)
+class _SparkFiles:
+    getRootDirectory = staticmethod(refused_method("SparkFiles"))
 
 
 for module in (pyspark.java_gateway, pyspark.core.context):

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pyspark.errors import PySparkException, QueryContext
+from pyspark.errors import PySparkException, PySparkTypeError, QueryContext
 from pyspark.errors.exceptions import captured
 
 from firesteel.worker.errors import JvmError
@@ -82,6 +82,11 @@ def from_worker(error: JvmError) -> EngineError:
     """For the conversions that the driver shares with the workers."""
     classes = {"Arithmetic": ArithmeticException, "IllegalArgument": IllegalArgumentException}
     return classes.get(error.kind, SparkException)(str(error), error.condition)
+
+
+def wrong_type(name: str, value: object, expected: str) -> PySparkTypeError:
+    parameters = {"arg_name": name, "expected_type": expected, "arg_type": type(value).__name__}
+    return PySparkTypeError(errorClass="NOT_EXPECTED_TYPE", messageParameters=parameters)
 
 
 def _refusal(feature: str) -> tuple[str, str]:

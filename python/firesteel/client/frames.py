@@ -1,24 +1,24 @@
 """Where the Connect client's DataFrame differs from classic PySpark's."""
 
+from collections.abc import Callable, Iterator
 from typing import Any, cast
 
 import pyarrow as pa
 from pyspark import StorageLevel
+from pyspark._globals import _NoValue
 from pyspark.errors import PySparkAttributeError
-from pyspark.sql import Column, Row
+from pyspark.sql import Column, Row, SQLContext
 from pyspark.sql.connect import functions
 from pyspark.sql.connect.dataframe import DataFrame
-from pyspark.sql.connect.group import GroupedData
 from pyspark.sql.connect.plan import LogicalPlan, NAFill
 from pyspark.sql.connect.readwriter import DataFrameWriter
-from pyspark.sql.conversion import ArrowTableToRowsConversion
 from pyspark.sql.pandas.conversion import PandasConversionMixin
-from pyspark.sql.types import StructType
+from pyspark.sql.types import BooleanType, StructType
 
 from firesteel.client.errors import AnalysisException, unsupported_attribute
 from firesteel.client.handles import Handle, analyzed
+from firesteel.client.local_data import table_to_rows
 from firesteel.client.patching import patch, refused_attribute, refused_method
-from firesteel.client.scala import map_order
 
 _NOT_BUILT = {
     "_jdf": "access to the JVM (DataFrame._jdf)",
@@ -31,8 +31,9 @@ _stock_getitem = DataFrame.__getitem__
 _stock_persist = DataFrame.persist
 _stock_unpersist = DataFrame.unpersist
 _stock_fillna = DataFrame.fillna
+_stock_dropna = DataFrame.dropna
+_stock_replace = DataFrame.replace
 _stock_to = DataFrame.to
-_stock_agg = GroupedData.agg
 
 
 @patch(DataFrame)
@@ -62,7 +63,29 @@ class _DataFrame(DataFrame):
 
     def collect(self) -> list[Row]:
         table, schema = self._to_table()
-        return ArrowTableToRowsConversion.convert(table, cast(StructType, schema), binary_as_bytes=True)
+        return table_to_rows(table, cast(StructType, schema))
+
+    def toLocalIterator(self, prefetchPartitions: bool = False) -> Iterator[Row]:
+        client = self._session.client
+        for part in client.to_table_as_iterator(self._plan.to_proto(client), self._plan.observations):
+            if isinstance(part, pa.Table):
+                yield from table_to_rows(part, self._schema)
+
+    def foreach(self, f: Callable[[Row], None]) -> None:
+        def visit(row):  # type: ignore[no-untyped-def]
+            f(row)
+
+        udf: Any = functions.udf(visit, BooleanType(), useArrow=False)
+        self.select(udf.asNondeterministic()(functions.struct("*")).alias("visited")).agg(
+            functions.count("visited")
+        ).collect()
+
+    def isLocal(self) -> bool:  # type: ignore[override]
+        return isinstance(self._plan, Handle) and self._plan.is_local
+
+    @property
+    def sql_ctx(self) -> SQLContext:
+        return SQLContext(self._session.sparkContext, cast(Any, self._session))
 
     def isEmpty(self) -> bool:  # type: ignore[override]
         """The stock one keeps its answer, and the DataFrame, for ever."""
@@ -73,7 +96,20 @@ class _DataFrame(DataFrame):
         result._cached_schema = None
         return result
 
+    # In a message, an empty subset would mean all columns.
+
+    def dropna(self, how: str = "any", thresh: int | None = None, subset: Any = None) -> Any:
+        if subset in ([], ()):
+            needed = int(how == "all") if thresh is None else thresh
+            return self.filter(functions.lit(needed <= 0))
+        return _stock_dropna(self, how, thresh, subset)
+
+    def replace(self, to_replace: Any, value: Any = _NoValue, subset: Any = None) -> Any:
+        return self if subset in ([], ()) else _stock_replace(self, to_replace, value, subset)
+
     def fillna(self, value: Any, subset: Any = None) -> Any:
+        if (not value) if isinstance(value, dict) else subset in ([], ()):
+            return self
         if isinstance(value, dict) and len(value) == 1:
             [(name, filler)] = value.items()
             if isinstance(name, str) and isinstance(filler, bool | int | float | str):
@@ -107,22 +143,6 @@ class _DataFrame(DataFrame):
     rdd = refused_attribute(_NOT_BUILT["rdd"])
     writeStream = refused_attribute(_NOT_BUILT["writeStream"])
     toJSON = refused_method("RDDs (DataFrame.toJSON)")
-
-
-def _named_aggregate(column: str, function: str) -> Column:
-    name = function.lower()
-    name = {"average": "avg", "mean": "avg", "std": "stddev", "size": "count"}.get(name, name)
-    if name == "count":
-        return functions.count(functions.col(column))
-    return functions.call_function(name, column)
-
-
-@patch(GroupedData)
-class _GroupedData(GroupedData):
-    def agg(self, *exprs: Any) -> Any:
-        if len(exprs) == 1 and isinstance(functions_by_column := exprs[0], dict) and functions_by_column:
-            exprs = tuple(_named_aggregate(name, functions_by_column[name]) for name in map_order(functions_by_column))
-        return _stock_agg(self, *exprs)
 
 
 @patch(DataFrameWriter)

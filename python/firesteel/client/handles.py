@@ -7,11 +7,11 @@ from typing import Any, NoReturn
 
 from pyspark.errors import AnalysisException, PySparkRuntimeError
 from pyspark.sql.connect import proto
-from pyspark.sql.connect.plan import LocalRelation, LogicalPlan
+from pyspark.sql.connect.plan import CachedRelation, LocalRelation, LogicalPlan
 
 from firesteel.client.channel import Client
 from firesteel.client.columns import has_outer_reference
-from firesteel.client.local_data import arrow_stream
+from firesteel.client.local_data import ListRelation, arrow_stream
 from firesteel.loader import native
 
 # The client wraps these in a DataFrame only to run them.
@@ -19,10 +19,16 @@ _ACTIONS = {"show_string", "html_string", "catalog"}
 
 
 class Handle(LogicalPlan):
-    def __init__(self, frame: native.Frame, plan_id: int) -> None:
+    def __init__(self, frame: native.Frame, plan: LogicalPlan) -> None:
         super().__init__(None)
         self.frame = frame
-        self._root_plan_id = plan_id
+        self.is_local = isinstance(plan, LocalRelation | CachedRelation) and not isinstance(plan, ListRelation)
+        self._root_plan_id = plan._plan_id
+        self._observations = dict(plan.observations)
+
+    @property
+    def observations(self) -> dict[str, Any]:
+        return self._observations
 
     def plan(self, session: Any) -> proto.Relation:
         relation = self._create_proto_relation()
@@ -48,7 +54,7 @@ def analyzed(plan: LogicalPlan, client: Client) -> LogicalPlan:
         return plan
     serialized = relation.SerializeToString()
     try:
-        return Handle(client.service.analyze_frame(serialized, local_data), plan._plan_id)
+        return Handle(client.service.analyze_frame(serialized, local_data, isinstance(plan, ListRelation)), plan)
     except AnalysisException:
         if has_outer_reference(serialized):
             return plan

@@ -1,20 +1,36 @@
-"""createDataFrame by classic PySpark's rules, which check and convert values otherwise than the Connect client's."""
+"""Python values into and out of a DataFrame, by classic PySpark's rules rather than the Connect client's."""
 
 import datetime
 import decimal
+import itertools
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 import pyarrow as pa
 from pyspark.errors import PySparkValueError
-from pyspark.sql.types import DataType, Row, StructType, _create_converter, _make_type_verifier
+from pyspark.sql.connect.plan import LocalRelation
+from pyspark.sql.conversion import ArrowTableToRowsConversion
+from pyspark.sql.types import (
+    DataType,
+    Row,
+    StructType,
+    YearMonthIntervalType,
+    _create_converter,
+    _create_row,
+    _has_type,
+    _make_type_verifier,
+)
 
 from firesteel.client.errors import from_worker
 from firesteel.worker.errors import JvmError
-from firesteel.worker.jvm import to_arrow
+from firesteel.worker.jvm import from_arrow, to_arrow
 
 # The type alone of such a value decides its Spark type.
 _SCALARS = frozenset([type(None), bool, int, float, str, bytes, decimal.Decimal, datetime.date, datetime.datetime])
+
+
+class ListRelation(LocalRelation):
+    """Rows from a Python list, which classic Spark makes an RDD of."""
 
 
 def distinct_shapes(rows: Iterable[Any]) -> Iterator[Any]:
@@ -59,6 +75,17 @@ def rows_to_table(rows: list[Any], schema: StructType) -> pa.Table:
     except JvmError as error:
         raise from_worker(error) from None
     return pa.Table.from_arrays(columns, schema.names)
+
+
+def table_to_rows(table: pa.Table, schema: StructType) -> list[Row]:
+    """With the values that classic PySpark collects: a map, for one, has the order of a Java HashMap."""
+    if not schema.fields or _has_type(schema, YearMonthIntervalType):
+        return ArrowTableToRowsConversion.convert(table, schema)
+    columns = [
+        itertools.chain.from_iterable([from_arrow(chunk, field.dataType) for chunk in column.chunks])
+        for column, field in zip(table.columns, schema, strict=True)
+    ]
+    return [_create_row(schema.names, values) for values in zip(*columns, strict=True)]
 
 
 def arrow_stream(table: pa.Table) -> memoryview:

@@ -8,18 +8,19 @@ from typing import Any, NoReturn
 
 import pyarrow as pa
 import pyspark
-from pyspark.errors import PySparkRuntimeError, PySparkTypeError
+from pyspark.errors import PySparkRuntimeError
 from pyspark.sql import SparkSession as ClassicSession
 from pyspark.sql.connect.dataframe import DataFrame
 from pyspark.sql.connect.plan import LocalRelation
 from pyspark.sql.connect.session import SparkSession as ConnectSession
 from pyspark.sql.pandas.conversion import SparkConversionMixin
+from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import DataType, StructType
 
 from firesteel.client import local_data
 from firesteel.client.channel import Client
 from firesteel.client.context import Context
-from firesteel.client.errors import unsupported_attribute
+from firesteel.client.errors import unsupported_attribute, wrong_type
 from firesteel.client.patching import refused_method
 
 _NOT_BUILT = {
@@ -29,8 +30,6 @@ _NOT_BUILT = {
     "readStream": "streaming (SparkSession.readStream)",
     "streams": "streaming (SparkSession.streams)",
 }
-# These shape the context, so a builder that finds one running cannot change them.
-_START_UP_SETTINGS = {"spark.master", "spark.default.parallelism", "spark.driver.extraJavaOptions"}
 
 
 def _is_instance(value: object, module: str, name: str) -> bool:
@@ -71,9 +70,8 @@ class Session(ConnectSession, ClassicSession):  # type: ignore[misc]
     def open(cls, context: Context) -> Session:
         session = object.__new__(cls)
         session._sc = context
-        session._client = Client()
+        session._client = Client(context.options)
         session._session_id = session._client._session_id
-        session.conf._set_all(dict(context.options), silent=False)
         context.sessions.append(session)
         return session
 
@@ -84,7 +82,7 @@ class Session(ConnectSession, ClassicSession):  # type: ignore[misc]
         return session
 
     def configure(self, options: Mapping[str, str]) -> None:
-        self.conf._set_all({key: options[key] for key in options.keys() - _START_UP_SETTINGS}, silent=False)
+        self.conf._set_all(dict(options), silent=False)
 
     def activate(self) -> None:
         ConnectSession._default_session = ConnectSession._active_session.session = self
@@ -133,6 +131,8 @@ class Session(ConnectSession, ClassicSession):  # type: ignore[misc]
         if _is_instance(data, "pandas", "DataFrame"):
             from_pandas: Any = SparkConversionMixin.createDataFrame
             return from_pandas(self, data, schema, samplingRatio, verifySchema)
+        if isinstance(data, pa.Table) and data.num_rows == 0 and not isinstance(schema, DataType):
+            schema = from_arrow_schema(data.rename_columns(schema or data.column_names).schema)
         if isinstance(data, pa.Table | DataFrame) or _is_instance(data, "numpy", "ndarray"):
             return ConnectSession.createDataFrame(self, data, schema)
         return self._create_dataframe(data, schema, samplingRatio, verifySchema)
@@ -144,7 +144,10 @@ class Session(ConnectSession, ClassicSession):  # type: ignore[misc]
         return _ClassicConf(self._client)
 
     def _create_from_pandas_with_arrow(self, pdf: Any, schema: Any, *settings: Any) -> Any:
-        return ConnectSession.createDataFrame(self, pdf, schema)
+        named = pdf.iloc[:, : len(schema)] if isinstance(schema, list | tuple | StructType) else pdf
+        df: Any = ConnectSession.createDataFrame(self, named, schema)
+        df._plan.is_local = True  # The stock method has put a renaming on top.
+        return df
 
     def _cache_local_relation(self, local_relation: LocalRelation, *limits: int) -> LocalRelation:  # type: ignore[override]
         return local_relation
@@ -162,8 +165,5 @@ class Session(ConnectSession, ClassicSession):  # type: ignore[misc]
                 inferred.fields[index].name = name
             struct = StructType(inferred.fields)
         else:
-            parameters = {"expected_type": "list, None or StructType", "arg_type": type(schema).__name__}
-            raise PySparkTypeError(
-                errorClass="NOT_EXPECTED_TYPE", messageParameters={"arg_name": "schema", **parameters}
-            )
-        return DataFrame(LocalRelation(table, struct.json()), self)
+            raise wrong_type("schema", schema, "list, None or StructType")
+        return DataFrame(local_data.ListRelation(table, struct.json()), self)

@@ -6,6 +6,7 @@ import pyspark.sql.connect.udf as connect
 import pyspark.sql.udf as classic
 from pyspark.sql.connect import proto
 from pyspark.sql.connect.column import Column
+from pyspark.sql.connect.functions.builtin import _to_col
 
 from firesteel.client.patching import patch
 
@@ -28,7 +29,7 @@ class _Captured(NamedTuple):
 @patch(connect.UserDefinedFunction, classic.UserDefinedFunction)
 class _UserDefinedFunction:
     def __call__(self: Any, *args: Any, **kwargs: Any) -> Column:
-        call: Any = _stock_build(self, *args, **kwargs)
+        call: Any = _stock_build(self, *map(_to_col, args), **{key: _to_col(kwargs[key]) for key in kwargs})
         if getattr(self, "_captured", None) is None:
             self._captured = call._function.to_plan(None).SerializeToString()
         call._function = _Captured(self._captured)

@@ -46,8 +46,8 @@ class FakeBackend final : public Backend {
   }
 
   void run(const ast::Command& /*command*/, const Request& /*request*/) override { ++script_.commands; }
-  bool has_view(const std::string& /*name*/, const Request& /*request*/) override { return false; }
   void set_cached(const plan::PlanPtr& /*plan*/, bool /*cached*/) override {}
+  std::vector<std::string> view_names() override { return {}; }
   std::string explain(const plan::PlanPtr& /*plan*/, const Request& /*request*/) override { return "plan"; }
   std::vector<plan::UdfReport> report(const plan::PlanPtr& /*plan*/, const Request& /*request*/) override { return {}; }
 

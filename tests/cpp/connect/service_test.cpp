@@ -42,7 +42,7 @@ class ServiceTest : public testing::Test {
   }
 
   Script script;
-  Service service{std::make_unique<FakeBackend>(script)};
+  Service service{std::make_unique<FakeBackend>(script), {}};
 };
 
 TEST_F(ServiceTest, StreamsEveryRowAndTheSchemaOnce) {
