@@ -165,7 +165,6 @@ struct Method {
 };
 
 constexpr Method methods[] = {
-    {"clear_cache", [](Message, Call&) { return nothing(); }},  // A cache changes no answer.
     {"current_catalog", [](Message, Call&) { return Rows::one(TypeId::String, text_value(catalog_name)); }},
     {"current_database", [](Message, Call&) { return Rows::one(TypeId::String, text_value(database_name)); }},
     {"database_exists", has_database},

@@ -75,6 +75,7 @@ Call::Call(Session& session, Operation& operation, const Document& document, Ses
       document_(document),
       request_{session.settings(), operation.cancellation()},
       scope_{request_.settings, [this](const std::string& id) { return session_.find_frame(id); },
+             [this](const ast::RelationPtr& relation) { return backend().analyze(relation, request_); },
              [this](const ast::RelationPtr& relation) { return schema(backend().analyze(relation, request_)); },
              [this](const ast::RelationPtr& relation, const std::function<void(const Batch&)>& sink) {
                execute(backend().analyze(relation, request_), sink);

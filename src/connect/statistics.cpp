@@ -117,9 +117,16 @@ ast::RelationPtr read_crosstab(Message message, Scope& scope) {
   const ast::ExprPtr key = ast::make(ast::Alias{{rows + "_" + columns}}, {category(rows)});
   const ast::ExprPtr heading =
       ast::call("replace", {category(columns), ast::literal(TypeId::String, {std::string("`")})});
-  const ast::RelationPtr counts =
-      over_input(message, scope, ast::Pivot{ast::Exprs{key}, heading, {}, {ast::call("count", {int_literal(1)})}});
-  return ast::relation(ast::FillNa{{}, {ast::literal(TypeId::Long, {int64_t{0}})}}, {counts});
+  const ast::Pivot pivot{ast::Exprs{key}, heading, {}, {ast::call("count", {int_literal(1)})}};
+  const ast::RelationPtr counts = ast::relation(ast::Analyzed{scope.analyze(over_input(message, scope, pivot))});
+
+  ast::Select filled;
+  for (const Field& field : scope.schema_of(counts)) {
+    ast::ExprPtr value = ast::make(ast::ColumnAt{filled.columns.size()});
+    if (!filled.columns.empty()) value = ast::call("coalesce", {value, ast::literal(TypeId::Long, {int64_t{0}})});
+    filled.columns.push_back(ast::make(ast::Alias{{field.name}}, {value}));
+  }
+  return ast::relation(std::move(filled), {counts});
 }
 
 constexpr RelationReader readers[] = {

@@ -18,6 +18,7 @@ namespace firesteel::connect {
 struct Scope {
   const plan::Settings& settings;
   std::function<plan::PlanPtr(const std::string& id)> find_frame;
+  std::function<plan::PlanPtr(const ast::RelationPtr&)> analyze;
   std::function<std::vector<Field>(const ast::RelationPtr&)> schema_of;
   std::function<void(const ast::RelationPtr&, const std::function<void(const Batch&)>& sink)> execute;
   AttachedData local_data;

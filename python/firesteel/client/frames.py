@@ -1,5 +1,6 @@
 """Where the Connect client's DataFrame differs from classic PySpark's."""
 
+import weakref
 from collections.abc import Callable, Iterator
 from typing import Any, cast
 
@@ -9,6 +10,7 @@ from pyspark._globals import _NoValue
 from pyspark.errors import PySparkAttributeError
 from pyspark.sql import Column, Row, SQLContext
 from pyspark.sql.connect import functions
+from pyspark.sql.connect.catalog import Catalog
 from pyspark.sql.connect.dataframe import DataFrame
 from pyspark.sql.connect.plan import LogicalPlan, NAFill
 from pyspark.sql.connect.readwriter import DataFrameWriter
@@ -25,6 +27,8 @@ _NOT_BUILT = {
     "rdd": "RDDs (DataFrame.rdd)",
     "writeStream": "streaming (DataFrame.writeStream)",
 }
+
+_persisted: weakref.WeakSet[DataFrame] = weakref.WeakSet()
 
 _stock_init = DataFrame.__init__
 _stock_getitem = DataFrame.__getitem__
@@ -129,10 +133,12 @@ class _DataFrame(DataFrame):
     def persist(self, storageLevel: StorageLevel = StorageLevel.MEMORY_AND_DISK_DESER) -> Any:
         _stock_persist(self, storageLevel)
         self._storage_level = storageLevel
+        _persisted.add(self)
         return self
 
     def unpersist(self, blocking: bool = False) -> Any:
         _stock_unpersist(self, blocking)
+        _persisted.discard(self)
         self._storage_level = StorageLevel.NONE
         return self
 
@@ -143,6 +149,14 @@ class _DataFrame(DataFrame):
     rdd = refused_attribute(_NOT_BUILT["rdd"])
     writeStream = refused_attribute(_NOT_BUILT["writeStream"])
     toJSON = refused_method("RDDs (DataFrame.toJSON)")
+
+
+@patch(Catalog)
+class _Catalog(Catalog):
+    def clearCache(self) -> None:
+        for df in list(_persisted):
+            if df.sparkSession is self._sparkSession:
+                df.unpersist()
 
 
 @patch(DataFrameWriter)

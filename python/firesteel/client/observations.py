@@ -12,17 +12,19 @@ from firesteel.client.patching import patch
 
 
 class _Metrics:
-    def __init__(self, observation: Observation, query: Any) -> None:
+    def __init__(self, observation: Observation, observed: Any, exprs: tuple[Column, ...]) -> None:
         self._observation = observation
-        self._query = query
+        # Cached, so that both queries see the same rows and a UDF runs once.
+        self._pending: tuple[Any, Any] | None = (observed.cache(), observed.agg(*exprs))
         observation._result = {}
         observation._error = unsupported("waiting in Observation.get for an action that has not ended")
 
     def __call__(self) -> None:
-        if (query := self._query) is not None:
-            self._query = None
+        if self._pending is not None:
+            (observed, query), self._pending = self._pending, None
             self._observation._result = query.first().asDict()
             self._observation._error = None
+            observed.unpersist()
 
 
 @patch(DataFrame)
@@ -35,6 +37,6 @@ class _DataFrame(DataFrame):
             return self
         if observation._result is not None:
             raise PySparkAssertionError(errorClass="REUSE_OBSERVATION", messageParameters={})
-        observed: Any = self.select("*").cache()  # So both queries see the same rows, and a UDF runs once.
-        observed._plan.observations[str(id(observation))] = _Metrics(observation, observed.agg(*exprs))
+        observed: Any = self.select("*")
+        observed._plan.observations[str(id(observation))] = _Metrics(observation, observed, exprs)
         return observed

@@ -4,6 +4,7 @@ import functools
 import operator
 from decimal import Decimal
 
+import numpy as np
 import pytest
 from pyspark.errors import AnalysisException, ParseException, PythonException
 from pyspark.sql import SparkSession, Window
@@ -55,6 +56,16 @@ QUERIES = {
         numbers(spark).limit(1).cov("i", "d"),
     ],
     "fill_one_column": lambda spark: numbers(spark).na.fill({"d": "7"}),
+    "empty_subsets": lambda spark: [
+        (df := numbers(spark)).dropna(subset=[]).count(),
+        df.dropna("all", subset=[]).count(),
+        df.fillna(0, []).replace("a", "z", []).fillna({}).collect(),
+    ],
+    "numpy_operands": lambda spark: numbers(spark).select(F.col("i") + np.int64(1), F.col("i") == np.int8(2)),
+    "sum_in_other_case": lambda spark: numbers(spark).groupBy().sum("I", "d"),
+    "pivot_on_null": lambda spark: numbers(spark).groupBy().pivot("d", (10.0, None)).count(),
+    "collected_maps": lambda spark: spark.sql("SELECT array(map('b', 1, 'a', 2)) AS m"),
+    "is_local": lambda spark: [numbers(spark).isLocal(), spark.sql("SHOW TABLES").isLocal()],
     "corr_of_text": lambda spark: numbers(spark).corr("i", "s"),
     "sample_by": lambda spark: spark.range(40).withColumn("k", F.col("id") % 3).sampleBy("k", {0: 0.3, 1: 1.0}, 7),
     "regex": lambda spark: (df := numbers(spark)).select(df.colRegex("`[id]`"), df.colRegex("s")),
@@ -101,6 +112,17 @@ def test_udfs_capture_when_first_applied(spark, expect):
         return spark.range(1, 2).select(first, scale("id"), registered("id"), F.expr("scaled(id)"))
 
     expect(query)
+
+
+def test_foreach_visits_each_row_once(spark, tmp_path):
+    spark.range(3).foreach(lambda row: (tmp_path / str(row.id)).mkdir())
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["0", "1", "2"]
+
+
+def test_clear_cache(spark):
+    df = spark.range(3).cache()
+    spark.catalog.clearCache()
+    assert not df.is_cached
 
 
 def test_a_long_chain_of_frames(spark):

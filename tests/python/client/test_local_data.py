@@ -50,6 +50,8 @@ INPUTS = {
     "pandas_mixed": (pd.DataFrame({"a": [1, "x"]}), None),
     "pandas_nested": (pd.DataFrame({"a": [[1], []], "s": [{"k": 1}, {"k": 2}]}), ["x", "y"]),
     "pandas_index": (pd.DataFrame({"a": pd.Categorical(["u", "v"])}, index=[7, 3]), None),
+    "pandas_few_names": (pd.DataFrame({"a": [1], "b": [2]}), ["x"]),
+    "arrow_empty": (pa.table({"a": pa.array([], pa.int32())}), None),
     "pandas_empty": (pd.DataFrame({"a": []}), "a int"),
     "arrow": (pa.table({"a": [1, None], "b": [["x"], None]}), None),
     "numpy": (np.arange(4).reshape(2, 2), None),
