@@ -7,6 +7,7 @@ namespace firesteel::bindings {
 
 // Makes every Error that reaches Python one of PySpark's exceptions.
 void bind_errors();
+void bind_functions(nanobind::module_& module);
 void bind_kernels(nanobind::module_& module);
 void bind_service(nanobind::module_& module);
 void bind_library(nanobind::module_& module);

@@ -255,7 +255,8 @@ ExprPtr Call::native(Exprs arguments, const DataType& type, plan::VectorFunction
   return plan::call({.name = std::string(identity_),
                      .variant = std::move(variant),
                      .native = std::move(function),
-                     .can_fail = (properties & MayFail) != 0},
+                     .can_fail = (properties & MayFail) != 0,
+                     .deterministic = (properties & Varies) == 0},
                     std::move(arguments), type, nullable);
 }
 

@@ -24,6 +24,7 @@ enum Property : uint8_t {
   NeverNull = 1 << 1,
   MayFail = 1 << 2,
   SeesNulls = 1 << 3,  // for `dynamic`
+  Varies = 1 << 4,     // from one run to the next
 };
 
 // Null unless `expr` is a literal.

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "functions/library/collections.h"
 #include "functions/ordering.h"
 #include "functions/registry.h"
 #include "runtime/spark/hyper_log_log.h"
@@ -40,17 +41,13 @@ ExprPtr approx_count_distinct(Call& call) {
   const runtime::spark::HyperLogLog sketch(error.is_null() ? 0 : error.floating());
   const ExprPtr hash = call.invoke("xxhash64", {call[0]});
   const ExprPtr update = call.rows({hash}, TypeId::Long, [sketch](int64_t bits) { return sketch.update_for(bits); });
-  const ExprPtr updates = aggregate(call, {.function = "list", .distinct = true}, {update},
-                                    DataType::array(TypeId::Long, false), is_present(call, call[0]));
-  return call.dynamic(
-      {updates}, TypeId::Long,
-      [sketch](const Row& row) {
-        std::vector<int64_t> seen;
-        for (const Ref element : row[0].is_null() ? Elements{} : row[0].elements())
-          seen.push_back(element.as<int64_t>());
-        row.result.set(sketch.estimate(std::move(seen)));
-      },
-      SeesNulls | NeverNull);
+  const ExprPtr updates =
+      gather_distinct(call, call.sql("CASE WHEN $0 IS NOT NULL THEN $1 END", {call[0], update}, TypeId::Long));
+  return call.dynamic({updates}, TypeId::Long, [sketch](const Row& row) {
+    std::vector<int64_t> seen;
+    for (const Ref element : row[0].elements()) seen.push_back(element.as<int64_t>());
+    row.result.set(sketch.estimate(std::move(seen)));
+  });
 }
 
 // DuckDB sums integers in 128 bits.
@@ -138,8 +135,23 @@ ExprPtr extreme(Call& call) {
   return aggregate(call, {"arg_" + call.name()}, {value, order_key(value)}, value->type);
 }
 
+ExprPtr extremes_by(const Call& call) {
+  constexpr int64_t most = 100'000;
+  const Value count = call.constant(2, TypeId::Int);
+  if (count.is_null() || count.integer() < 1 || count.integer() > most) {
+    throw call.mismatch("VALUE_OUT_OF_RANGE",
+                        fmt::format("The `k` must be between [1, {}] (current value = {}).", most, call.text(2)));
+  }
+  // DuckDB passes over null values, but not over a struct that holds one.
+  const ExprPtr boxed = call.invoke("named_struct", {text_literal("value"), call[0]});
+  const ExprPtr best = aggregate(call, {call.name() == "min_by" ? "arg_min" : "arg_max"},
+                                 {boxed, order_key(call.orderable(1)), integer_literal(count.integer(), TypeId::Long)},
+                                 DataType::array(boxed->type), is_present(call, call[1]));
+  return extract({best}, {text_literal("value")}, call.context()).expr;
+}
+
 ExprPtr extreme_by(Call& call) {
-  if (call.size() == 3) throw unsupported(call.name() + " with a count");
+  if (call.size() == 3) return extremes_by(call);
   return aggregate(call, {call.name() == "min_by" ? "arg_min_null" : "arg_max_null"},
                    {call[0], order_key(call.orderable(1))}, call.type(0), is_present(call, call[1]));
 }
@@ -165,18 +177,21 @@ ExprPtr collect_set(Call& call) {
   if (call.source().ignore_nulls == false) throw unsupported("collect_set with RESPECT NULLS");
   if (call.type(0).contains(TypeId::Map))
     throw call.mismatch("UNSUPPORTED_INPUT_TYPE", R"(The input of `collect_set` can't be "MAP" type data.)");
-  const ExprPtr distinct = aggregate(call, {.function = "list", .distinct = true}, {normalize_key(call[0])},
-                                     DataType::array(call.type(0), false), is_present(call, call[0]));
   // Spark promises no order. Sorted, the result is at least the same on every run.
-  return call.invoke("sort_array", {or_empty(call, distinct)});
+  return call.invoke("sort_array", {gather_distinct(call, call[0])});
+}
+
+ExprPtr collect_union(Call& call) {
+  const ExprPtr all = call.invoke("flatten", {gather_distinct(call, call.array(0))});
+  return call.invoke("sort_array", {call.invoke("array_compact", {call.invoke("array_distinct", {all})})});
 }
 
 ExprPtr list_aggregate(Call& call) {
-  if (call.type(0).is(TypeId::Binary)) throw unsupported(call.name() + " of binary values");
+  const DataType type = call.type(0).is(TypeId::Binary) ? TypeId::Binary : TypeId::String;
   call.set_default(1, plan::literal(TypeId::Null, {}));
   if (!call.source().within_group.empty()) call.show_as("listagg");
-  const Value separator = call.constant(1, TypeId::String);
-  const ExprPtr value = call.as(0, TypeId::String);
+  const Value separator = call.constant(1, type);
+  const ExprPtr value = call.as(0, type);
   plan::AggregateCall function{.function = "list", .sees_row_order = true};
   Exprs arguments = {value};
   std::string order;
@@ -187,9 +202,8 @@ ExprPtr list_aggregate(Call& call) {
                          direction.nulls_first ? "FIRST" : "LAST");
   }
   if (!order.empty()) call.set_text(fmt::format("{} WITHIN GROUP (ORDER BY {})", call.text(), order));
-  const ExprPtr texts =
-      aggregate(call, function, arguments, DataType::array(TypeId::String, false), is_present(call, value));
-  return call.invoke("array_join", {texts, text_literal(separator.is_null() ? "" : separator.text())});
+  const ExprPtr texts = aggregate(call, function, arguments, DataType::array(type, false), is_present(call, value));
+  return join_texts(call, {texts, plan::literal(type, separator.is_null() ? Value{std::string()} : separator)});
 }
 
 ExprPtr all_true(Call& call) { return aggregate(call, {"bool_and"}, {call.as(0, TypeId::Boolean)}, TypeId::Boolean); }
@@ -219,6 +233,7 @@ constexpr Function functions[] = {
     {"last, last_value", 1, 2, at_end, Aggregate | IgnoreNulls},
     {"collect_list, array_agg", 1, 1, collect_list, Aggregate | IgnoreNulls},
     {"collect_set", 1, 1, collect_set, Aggregate | IgnoreNulls},
+    {"collect_union", 1, 1, collect_union, Aggregate},
     {"listagg, string_agg", 1, 2, list_aggregate, Aggregate | WithinGroup},
     {"bool_and, every", 1, 1, all_true, Aggregate},
     {"bool_or, any, some", 1, 1, any_true, Aggregate},
@@ -245,6 +260,11 @@ ExprPtr aggregate(const Call& call, plan::AggregateCall function, Exprs argument
 ExprPtr gather(const Call& call, const ExprPtr& value, bool in_order) {
   return aggregate(call, {.function = "list", .sees_row_order = in_order && !call.source().distinct}, {value},
                    DataType::array(value->type, false), is_present(call, value));
+}
+
+ExprPtr gather_distinct(const Call& call, const ExprPtr& value) {
+  return or_empty(call, aggregate(call, {.function = "list", .distinct = true}, {normalize_key(value)},
+                                  DataType::array(value->type, false), is_present(call, value)));
 }
 
 bool ignores_nulls(const Call& call, size_t index) {

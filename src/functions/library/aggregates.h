@@ -10,6 +10,9 @@ ExprPtr aggregate(const Call& call, plan::AggregateCall function, Exprs argument
 // The values that are not null, as an array; null if there is none.
 ExprPtr gather(const Call& call, const ExprPtr& value, bool in_order);
 
+// The same without repeats, in no order, and empty if there is none.
+ExprPtr gather_distinct(const Call& call, const ExprPtr& value);
+
 // Whether the call says IGNORE NULLS, in those words or by an argument at `index`.
 bool ignores_nulls(const Call& call, size_t index);
 

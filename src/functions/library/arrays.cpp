@@ -356,7 +356,7 @@ ExprPtr sort_array(Call& call) {
 }
 
 ExprPtr array_sort(Call& call) {
-  if (call.size() == 2) throw unsupported("array_sort with a comparator");
+  if (call.size() == 2) return sort_by_comparator(call);
   const std::string_view x = "namedlambdavariable()";
   call.set_text(
       fmt::format("array_sort({0}, lambdafunction((IF((({1} IS NULL) AND ({1} IS NULL)), 0, (IF(({1} IS NULL), 1, "
@@ -416,16 +416,7 @@ ExprPtr arrays_zip(Call& call) {
 ExprPtr array_join(Call& call) {
   Exprs arguments = call.all_as(TypeId::String, 1);
   arguments.insert(arguments.begin(), call.as(0, DataType::array(TypeId::String)));
-  return call.dynamic(arguments, TypeId::String, [](const Row& row) {
-    runtime::TextBuilder text(row.arena);
-    std::string_view separator;
-    for (const Ref element : row[0].elements()) {
-      if (element.is_null() && row.size() < 3) continue;
-      text.append(std::exchange(separator, row[1].text()));
-      text.append(element.is_null() ? row[2].text() : element.text());
-    }
-    row.result.set_text(text.view());
-  });
+  return join_texts(call, arguments);
 }
 
 constexpr Function functions[] = {
@@ -476,6 +467,19 @@ ExprPtr concat_arrays(Call& call) {
       for (const Ref element : row[i].elements()) refs.push_back(element);
     }
     return refs;
+  });
+}
+
+ExprPtr join_texts(Call& call, const Exprs& arguments) {
+  return call.dynamic(arguments, arguments[1]->type, [](const Row& row) {
+    runtime::TextBuilder text(row.arena);
+    std::string_view separator;
+    for (const Ref element : row[0].elements()) {
+      if (element.is_null() && row.size() < 3) continue;
+      text.append(std::exchange(separator, row[1].text()));
+      text.append(element.is_null() ? row[2].text() : element.text());
+    }
+    row.result.set_text(text.view());
   });
 }
 

@@ -7,6 +7,7 @@
 #include "functions/registry.h"
 #include "functions/value_text.h"
 #include "runtime/number/integer_text.h"
+#include "runtime/spark/java_text.h"
 #include "runtime/text/ascii.h"
 #include "runtime/text/binary_text.h"
 #include "runtime/text/case_mapping.h"
@@ -24,13 +25,14 @@ Text unsigned_text(uint64_t value, int base, Arena& arena) {
   return runtime::to_ascii_upper(out.view(), arena);
 }
 
+ExprPtr bytes_of(const Call& call) { return call.type(0).is(TypeId::Binary) ? call[0] : call.as(0, TypeId::String); }
+
 Text bin(int64_t value, Arena& arena) { return unsigned_text(value, 2, arena); }
 
 ExprPtr hex(Call& call) {
   if (call.type(0).is_numeric())
     return call.rows([](int64_t value, Arena& arena) { return unsigned_text(value, 16, arena); });
-  const ExprPtr bytes = call.type(0).is(TypeId::Binary) ? call[0] : call.as(0, TypeId::String);
-  return call.rows({bytes}, TypeId::String,
+  return call.rows({bytes_of(call)}, TypeId::String,
                    [](Text text, Arena& arena) { return runtime::encode_hex(text, arena, runtime::upper_hex_digits); });
 }
 
@@ -150,8 +152,7 @@ ExprPtr decode(Call& call) {
 }
 
 ExprPtr is_valid_utf8(Call& call) {
-  const ExprPtr bytes = call.type(0).is(TypeId::Binary) ? call[0] : call.as(0, TypeId::String);
-  return call.rows({bytes}, TypeId::Boolean, as_lambda<runtime::is_valid_utf8>, Nullable);
+  return call.rows({bytes_of(call)}, TypeId::Boolean, as_lambda<runtime::is_valid_utf8>, Nullable);
 }
 
 ExprPtr to_binary(Call& call) {
@@ -186,6 +187,47 @@ Text quote(Text text, Arena& arena) {
   return out.view();
 }
 
+constexpr Text base32_digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567";
+
+Text to_base32(Bytes bytes, Arena& arena) {
+  TextBuilder out(arena);
+  for (size_t bit = 0; bit < 8 * bytes.size(); bit += 5) {
+    const auto byte_at = [&](size_t index) { return index < bytes.size() ? static_cast<uint8_t>(bytes[index]) : 0; };
+    out.append(base32_digits[((byte_at(bit / 8) << 8 | byte_at(bit / 8 + 1)) >> (11 - bit % 8)) & 31]);
+  }
+  out.append_repeated('=', -out.size() % 8);
+  return out.view();
+}
+
+// Passes over foreign characters.
+Bytes from_base32(Text text, Arena& arena) {
+  TextBuilder out(arena);
+  uint32_t pending = 0;
+  size_t bits = 0;
+  for (const char c : text.substr(0, text.find('='))) {
+    const size_t value = base32_digits.find(runtime::to_ascii_upper(c));
+    if (value == Text::npos) continue;
+    pending = pending << 5 | value;
+    if ((bits += 5) % 8 < 5) out.append(static_cast<char>(pending >> (bits % 8)));
+  }
+  if (bits % 8 >= 5) throw unsupported("from_base32 of a text that ends in the middle of a byte");
+  return {out.view()};
+}
+
+ExprPtr repair_utf8(Call& call) {
+  return call.rows(
+      {bytes_of(call)}, TypeId::String,
+      [name = call.name()](Text bytes, Arena& arena) -> std::optional<Text> {
+        if (runtime::is_valid_utf8(bytes)) return bytes;
+        if (name == "make_valid_utf8") return runtime::spark::with_replacement_characters(bytes, arena);
+        if (name == "try_validate_utf8") return std::nullopt;
+        throw Error(
+            ErrorKind::IllegalArgument, "INVALID_UTF8_STRING",
+            fmt::format("Invalid UTF8 byte sequence found in string: X'{}'.", runtime::encode_hex(bytes, arena)));
+      },
+      Nullable | (call.name() == "validate_utf8" ? MayFail : 0));
+}
+
 constexpr Function functions[] = {
     row_function<bin>("bin"),
     {"hex", 1, 1, hex},
@@ -199,6 +241,11 @@ constexpr Function functions[] = {
     {"to_binary", 1, 2, to_binary},
     {"try_to_binary", 1, 2, to_binary},
     row_function<quote, Nullable>("quote"),
+    row_function<to_base32>("to_base32"),
+    row_function<from_base32, MayFail>("from_base32"),
+    {"validate_utf8", 1, 1, repair_utf8},
+    {"try_validate_utf8", 1, 1, repair_utf8},
+    {"make_valid_utf8", 1, 1, repair_utf8},
 };
 
 }  // namespace

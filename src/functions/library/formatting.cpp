@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "common/names.h"
 #include "functions/prepared.h"
 #include "functions/registry.h"
 #include "functions/value_text.h"
+#include "runtime/spark/java_text.h"
+#include "runtime/spark/number_format.h"
 #include "runtime/spark/number_text.h"
 #include "runtime/text/ascii.h"
 #include "runtime/text/case_mapping.h"
@@ -173,16 +176,6 @@ std::string format_integer(const Conversion& conversion, int64_t value, size_t b
   return with_sign(conversion, false, conversion.kind == 'o' ? fmt::format("{:o}", bits) : fmt::format("{:x}", bits));
 }
 
-// Half of a surrogate pair becomes a question mark.
-std::string first_utf16_units(Text text, size_t count) {
-  size_t size = 0;
-  for (size_t units = 0; size < text.size() && units < count; size += runtime::sequence_size(text[size])) {
-    units += runtime::sequence_size(text[size]) == 4 ? 2 : 1;
-    if (units > count) return std::string(text.substr(0, size)) + '?';
-  }
-  return std::string(text.substr(0, size));
-}
-
 std::string format_value(const Conversion& conversion, const DataType& type, Ref value, Arena& arena) {
   const char kind = runtime::to_ascii_lower(conversion.kind);
   if (kind == 's' || kind == 'b' || value.is_null()) {
@@ -192,7 +185,7 @@ std::string format_value(const Conversion& conversion, const DataType& type, Ref
     } else {
       append_value(text, type, value, {.plain_decimals = false});
     }
-    return first_utf16_units(text.view(), conversion.precision.value_or(SIZE_MAX));
+    return runtime::spark::first_utf16_units(text.view(), conversion.precision.value_or(SIZE_MAX));
   }
   if (kind == 'f' || kind == 'e' ? !type.is_floating() : !type.is_integral())
     throw bad_format(fmt::format("{} != {}", kind, type.sql()));
@@ -237,9 +230,60 @@ ExprPtr format_string(Call& call) {
       SeesNulls | MayFail | (arguments[0]->nullable ? Nullable : NeverNull));
 }
 
+std::optional<runtime::spark::NumberFormat> number_format(const Call& call) {
+  const Value format = call.constant(1, TypeId::String);
+  return format.is_null() ? std::nullopt : std::optional(runtime::spark::NumberFormat(format.text()));
+}
+
+ExprPtr binary_to_char(Call& call) {
+  const Value given = call.constant(1, TypeId::String);
+  const std::string format = given.is_null() ? "" : ascii_lower(given.text());
+  if (format != "hex" && format != "base64" && format != "utf-8") {
+    throw analysis_error("INVALID_PARAMETER_VALUE.BINARY_FORMAT",
+                         fmt::format("The value of parameter(s) `format` in `{}` is invalid: expects one of 'base64', "
+                                     "'hex', 'utf-8', but got '{}'.",
+                                     call.name(), call.text(1)));
+  }
+  if (format != "utf-8") {
+    call.show_as(format, 1);
+    return call.invoke(format, {call[0]});
+  }
+  call.set_text(fmt::format("decode({}, utf-8)", call.text(0)));
+  return call.invoke("decode", {call[0], text_literal(format)});
+}
+
+ExprPtr to_char(Call& call) {
+  if (call.type(0).is(TypeId::Binary)) return binary_to_char(call);
+  call.show_as(is_datetime(call.type(0)) ? "date_format" : "to_char");
+  if (is_datetime(call.type(0))) return call.invoke("date_format", call.arguments());
+  const ExprPtr number = call.as(0, decimal_for(call.type(0)));
+  const auto format = number_format(call);
+  if (!format) return plan::literal(TypeId::String, {});
+  return call.rows({number}, TypeId::String, [format, scale = number->type.scale()](Int128 unscaled, Arena& arena) {
+    return arena.copy(format->print(unscaled, scale));
+  });
+}
+
+ExprPtr to_number(Call& call) {
+  const auto format = number_format(call);
+  if (!format) return plan::literal(TypeId::Decimal, {});
+  const bool tries = call.name().starts_with("try_");
+  return call.rows(
+      {call.as(0, TypeId::String)}, DataType::decimal(format->precision(), format->scale()),
+      [format, tries, shown = call.text(1)](Text text) {
+        const std::optional<Int128> number = format->read(text);
+        if (number || tries) return number;
+        throw Error(
+            ErrorKind::IllegalArgument, "INVALID_FORMAT.MISMATCH_INPUT",
+            fmt::format("The format is invalid: {}. The input \"STRING\" {} does not match the format.", shown, text));
+      },
+      tries ? Nullable : MayFail);
+}
+
 constexpr Function functions[] = {
-    {"format_number", 2, 2, format_number},
-    {"format_string, printf", 1, any_number, format_string},
+    {"format_number", 2, 2, format_number}, {"format_string, printf", 1, any_number, format_string},
+    {"to_char, to_varchar", 2, 2, to_char}, {"to_number", 2, 2, to_number},
+    {"try_to_number", 2, 2, to_number},
 };
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "common/names.h"
 #include "functions/registry.h"
 #include "runtime/hash/digest.h"
+#include "runtime/spark/aes.h"
 #include "runtime/spark/hash.h"
 #include "runtime/text/binary_text.h"
 
@@ -104,13 +105,72 @@ std::optional<Text> sha2(Bytes bytes, int32_t bits, Arena& arena) {
   }
 }
 
+ExprPtr hmac(Call& call) {
+  call.set_default(2, text_literal("SHA-256"));
+  return call.rows(
+      [](Bytes key, Bytes message, Text algorithm, Arena& arena) {
+        static constexpr Text names[] = {"MD5", "SHA1", "SHA224", "SHA256", "SHA384", "SHA512"};  // as in DigestKind
+        std::string name = ascii_upper(algorithm);
+        if (name.starts_with("SHA-")) name.erase(3, 1);
+        const auto* found = std::ranges::find(names, name);
+        if (found == std::end(names)) {
+          throw Error(
+              ErrorKind::Runtime, "INVALID_PARAMETER_VALUE.HMAC_ALGORITHM",
+              fmt::format("The value of parameter(s) `algorithm` in `hmac` is invalid: expects one of the algorithms "
+                          "'SHA-224', 'SHA-256', 'SHA-384', 'SHA-512', 'SHA-1', 'MD5', but got '{}'.",
+                          algorithm));
+        }
+        if (key.empty())
+          throw Error(ErrorKind::Runtime, "INVALID_PARAMETER_VALUE.HMAC_CRYPTO_ERROR",
+                      "The value of parameter(s) `key` in `hmac` is invalid: it is empty.");
+        return Bytes{runtime::hmac(static_cast<DigestKind>(found - names), key, message, arena)};
+      },
+      Nullable | MayFail);
+}
+
+void set_aes_defaults(Call& call, size_t count) {
+  for (size_t i = 2; i < count; ++i) call.set_default(i, text_literal(i == 2 ? "GCM" : i == 3 ? "DEFAULT" : ""));
+}
+
+ExprPtr aes_encrypt(Call& call) {
+  set_aes_defaults(call, 6);
+  return call.rows(
+      [](Bytes bytes, Bytes key, Text mode, Text padding, Bytes vector, Bytes extra, Arena& arena) {
+        return Bytes{runtime::spark::aes_encrypt(bytes, {key, mode, padding, extra}, vector, arena)};
+      },
+      Nullable | MayFail | Varies);
+}
+
+ExprPtr aes_decrypt(Call& call) {
+  set_aes_defaults(call, 5);
+  const bool tries = call.name().starts_with("try_");
+  return call.rows(
+      [tries](Bytes bytes, Bytes key, Text mode, Text padding, Bytes extra, Arena& arena) -> std::optional<Bytes> {
+        try {
+          return Bytes{runtime::spark::aes_decrypt(bytes, {key, mode, padding, extra}, arena)};
+        } catch (const Error&) {
+          if (!tries) throw;
+          return std::nullopt;
+        }
+      },
+      Nullable | (tries ? 0 : MayFail));
+}
+
 constexpr Function functions[] = {
-    {"hash", 1, any_number, murmur3}, {"xxhash64", 1, any_number, xxhash64}, row_function<md5>("md5"),
-    row_function<sha1>("sha1, sha"),  row_function<sha2, Nullable>("sha2"),  row_function<crc32>("crc32"),
+    {"hash", 1, any_number, murmur3},
+    {"xxhash64", 1, any_number, xxhash64},
+    row_function<md5>("md5"),
+    row_function<sha1>("sha1, sha"),
+    row_function<sha2, Nullable>("sha2"),
+    row_function<crc32>("crc32"),
+    {"hmac", 2, 3, hmac},
+    {"aes_encrypt", 2, 6, aes_encrypt},
+    {"aes_decrypt", 2, 5, aes_decrypt},
+    {"try_aes_decrypt", 2, 5, aes_decrypt},
 };
 
 }  // namespace
 
-const Family hash_family{"Hashes", functions};
+const Family hash_family{"Hashes and ciphers", functions};
 
 }  // namespace firesteel::functions

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "functions/library/collections.h"
 #include "functions/registry.h"
 #include "functions/value_text.h"
 
@@ -124,6 +125,43 @@ ExprPtr map_zip_with(Call& call) {
   return call.invoke("map_from_entries", {map_elements(keys, {key}, call.invoke("struct", {key, value}))});
 }
 
+// Whether element `y` goes before element `x`. Like Java's sort, it asks only whether the later is less than the
+// earlier.
+ExprPtr goes_before(Call& call, const Exprs& y, const Exprs& x) {
+  const ExprPtr is_earlier = call.invoke("<", {y[1], x[1]});
+  const ExprPtr order =
+      call_lambda(call, {call.invoke("if", {is_earlier, x[0], y[0]}), call.invoke("if", {is_earlier, y[0], x[0]})}, 2);
+  if (!order->type.is(TypeId::Int)) {
+    throw call.mismatch("UNEXPECTED_RETURN_TYPE",
+                        fmt::format(R"(The `lambdafunction` requires return "INT" type, but the actual is {} type.)",
+                                    quoted_type(order->type)));
+  }
+  const ExprPtr swaps = call.dynamic(
+      {order}, TypeId::Boolean,
+      [](const Row& row) {
+        if (row[0].is_null())
+          throw Error(
+              ErrorKind::Execution, "COMPARATOR_RETURNS_NULL",
+              "The comparator has returned a NULL. It should return a negative number, zero or a positive number.");
+        row.result.set(row[0].as<int32_t>() < 0);
+      },
+      SeesNulls | NeverNull | MayFail);
+  return call.sql("CASE WHEN $0 = $1 THEN false ELSE $2 <> $3 END", {x[1], y[1], is_earlier, swaps}, TypeId::Boolean);
+}
+
+ExprPtr within_sort_limit(Call& call, const ExprPtr& array) {
+  static constexpr size_t most = 10'000;
+  return call.dynamic(
+      {array}, array->type,
+      [type = array->type](const Row& row) {
+        if (row[0].elements().size > most)
+          throw Error(ErrorKind::Runtime, "FIRESTEEL_LIMIT",
+                      fmt::format("array_sort with a comparator takes at most {} elements.", most));
+        row.result.copy(type, row[0]);
+      },
+      MayFail);
+}
+
 ExprPtr str_to_map(Call& call) {
   call.set_default(1, text_literal(","));
   call.set_default(2, text_literal(":"));
@@ -147,5 +185,25 @@ constexpr Function functions[] = {
 }  // namespace
 
 const Family lambda_family{"Functions over each element", functions};
+
+// A lambda runs only on whole vectors, so each element is compared with all others to find its rank.
+ExprPtr sort_by_comparator(Call& call) {
+  const DataType type = call.array(0)->type;
+  const ExprPtr array = variable({"", type, call[0]->nullable});
+  const auto element_and_index = [&] { return Exprs{variable(type.element()), variable({"", TypeId::Long, false})}; };
+  const Exprs x = element_and_index();
+  const Exprs y = element_and_index();
+  const ExprPtr ranks =
+      map_elements(array, x, call.invoke("array_size", {keep_elements(array, y, goes_before(call, y, x))}));
+  const ExprPtr sorted = call.dynamic({array, ranks}, type, [type](const Row& row) {
+    std::vector<std::pair<int32_t, size_t>> order;
+    for (const Ref rank : row[1].elements()) order.emplace_back(rank.as<int32_t>(), order.size());
+    std::ranges::sort(order);
+    Slot next = row.result.make_list(order.size());
+    for (const auto& [rank, index] : order) (next++).copy(type.element().type, row[0].elements()[index]);
+  });
+  return call.sql("list_transform([$0], $1)[1]", {within_sort_limit(call, call[0]), make_lambda({array}, sorted)},
+                  type);
+}
 
 }  // namespace firesteel::functions

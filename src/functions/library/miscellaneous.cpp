@@ -52,6 +52,16 @@ ExprPtr cast_to(Call& call) {
   return result.expr;
 }
 
+ExprPtr current_schema(Call& call) {
+  call.show_as("current_schema");
+  return text_literal("default");
+}
+
+ExprPtr collation(Call& call) {
+  if (!call.type(0).is(TypeId::String)) throw call.wrong_type(0, R"("STRING")");
+  return text_literal("SYSTEM.BUILTIN.UTF8_BINARY");
+}
+
 constexpr Function functions[] = {
     {"to_pretty_string", 1, 1, pretty_string},
     {"typeof", 1, 1, type_of},
@@ -70,6 +80,8 @@ constexpr Function functions[] = {
     {"binary", 1, 1, cast_to<TypeId::Binary>},
     {"date", 1, 1, cast_to<TypeId::Date>},
     {"timestamp", 1, 1, cast_to<TypeId::Timestamp>},
+    {"current_schema, current_database", 0, 0, current_schema},
+    {"collation", 1, 1, collation},
 };
 
 }  // namespace

@@ -9,7 +9,7 @@
 #include "functions/registry.h"
 #include "runtime/regex/regex.h"
 #include "runtime/spark/java_pattern.h"
-#include "runtime/spark/number_text.h"
+#include "runtime/spark/java_text.h"
 #include "runtime/text/ascii.h"
 #include "runtime/text/case_mapping.h"
 

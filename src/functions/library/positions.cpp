@@ -35,7 +35,9 @@ ExprPtr file_name(Call& /*call*/) { return row_property(Place::FileName, TypeId:
 template <class Source>
 class Draws {
  public:
-  explicit Draws(uint64_t seed) : seed_(seed) {}
+  using Maker = std::function<Source(int64_t seed)>;
+
+  Draws(uint64_t seed, Maker make) : seed_(seed), make_(std::move(make)) {}
 
   void fill(const Batch& places, ColumnWriter& result, void (*draw)(Source&, Slot)) {
     std::optional<Cursor> cursor;
@@ -65,7 +67,7 @@ class Draws {
     for (const Cursor& cursor : recent_) {
       if (cursor.reaches(part, index) && (best == nullptr || cursor.index > best->index)) best = &cursor;
     }
-    return best != nullptr ? *best : Cursor{part, 0, Source(static_cast<int64_t>(seed_ + part))};
+    return best != nullptr ? *best : Cursor{part, 0, make_(static_cast<int64_t>(seed_ + part))};
   }
 
   void keep(const Cursor& cursor) {
@@ -76,42 +78,80 @@ class Draws {
   }
 
   uint64_t seed_;
+  Maker make_;
   std::mutex mutex_;
   std::deque<Cursor> recent_;
 };
 
-uint64_t seed_of(const Call& call) {
-  if (call.size() == 0) return std::random_device()();
-  if (!call.type(0).is(TypeId::Int) && !call.type(0).is(TypeId::Long) && !call.type(0).is(TypeId::Null))
-    throw call.wrong_type(0, R"(("INT" or "BIGINT"))");
-  const Value seed = call.constant(0, TypeId::Long);
+uint64_t seed_at(const Call& call, size_t index) {
+  if (call.size() == index) return std::random_device()();
+  const DataType& type = call.type(index);
+  if (!type.is(TypeId::Int) && !type.is(TypeId::Long) && !type.is(TypeId::Null))
+    throw call.wrong_type(index, R"(("INT" or "BIGINT"))");
+  const Value seed = call.constant(index, TypeId::Long);
   return seed.is_null() ? 0 : seed.integer();
 }
 
 template <class Source>
-ExprPtr random_values(Call& call, TypeId type, void (*draw)(Source&, Slot)) {
-  const uint64_t seed = seed_of(call);
+Source seeded(int64_t seed) {
+  return Source(seed);
+}
+
+template <class Source>
+ExprPtr random_values(Call& call, size_t seed_index, TypeId type, typename Draws<Source>::Maker make,
+                      void (*draw)(Source&, Slot)) {
+  const uint64_t seed = seed_at(call, seed_index);
   // The seed is an argument only so that calls with different seeds differ.
   return call.native({partition(), index_in_partition(), integer_literal(static_cast<int64_t>(seed), TypeId::Long)},
                      type,
-                     [draws = std::make_shared<Draws<Source>>(seed), draw](const Batch& places, ColumnWriter& result) {
-                       draws->fill(places, result, draw);
-                     });
+                     [draws = std::make_shared<Draws<Source>>(seed, std::move(make)), draw](
+                         const Batch& places, ColumnWriter& result) { draws->fill(places, result, draw); });
 }
 
 template <class Source>
 ExprPtr random_doubles(Call& call) {
-  return random_values<Source>(call, TypeId::Double, [](Source& source, Slot result) { result.set(source.next()); });
+  return random_values<Source>(call, 0, TypeId::Double, seeded<Source>,
+                               [](Source& source, Slot result) { result.set(source.next()); });
 }
 
 ExprPtr uuid(Call& call) {
   call.show_as("uuid", 0);
   return random_values<runtime::spark::RandomUuids>(
-      call, TypeId::String, [](runtime::spark::RandomUuids& source, Slot result) {
+      call, 0, TypeId::String, seeded<runtime::spark::RandomUuids>,
+      [](runtime::spark::RandomUuids& source, Slot result) {
         const auto [high, low] = source.next();
         result.set_text(fmt::format("{:08x}-{:04x}-{:04x}-{:04x}-{:012x}", high >> 32, (high >> 16) & 0xFFFF,
                                     high & 0xFFFF, low >> 48, low & 0xFFFF'FFFF'FFFF));
       });
+}
+
+ExprPtr uniform(Call& call) {
+  const DataType a = call.number(0)->type;
+  const DataType b = call.number(1)->type;
+  const DataType type = a.is_floating() != b.is_floating() ? (a.is_floating() ? a : b)
+                        : std::pair(a.id(), a.precision()) < std::pair(b.id(), b.precision()) ? b
+                                                                                              : a;
+  const Value min = call.constant(0, TypeId::Double);
+  const Value max = call.constant(1, TypeId::Double);
+  if (min.is_null() || max.is_null()) return plan::literal(type, {});
+  const ExprPtr fraction = call.invoke("rand", call.size() == 3 ? Exprs{call[2]} : Exprs{});
+  const ExprPtr value =
+      call.rows({fraction}, TypeId::Double,
+                [low = min.floating(), high = max.floating()](double part) { return low + (high - low) * part; });
+  return retype(call.cast(value, type), type, false);
+}
+
+ExprPtr random_string(Call& call) {
+  using runtime::spark::RandomStrings;
+  const Value length = call.constant(0, TypeId::Int);
+  if (length.is_null() || length.integer() < 0) {
+    throw call.mismatch(
+        "VALUE_OUT_OF_RANGE",
+        fmt::format("The `length` must be between [0, 2147483647] (current value = {}).", call.text(0)));
+  }
+  return random_values<RandomStrings>(
+      call, 1, TypeId::String, [size = length.integer()](int64_t seed) { return RandomStrings(seed, size); },
+      [](RandomStrings& source, Slot result) { result.set_text(source.next()); });
 }
 
 constexpr Function functions[] = {
@@ -121,6 +161,8 @@ constexpr Function functions[] = {
     {"rand, random", 0, 1, random_doubles<runtime::spark::UniformDoubles>},
     {"randn", 0, 1, random_doubles<runtime::spark::NormalDoubles>},
     {"uuid", 0, 1, uuid},
+    {"uniform", 2, 3, uniform},
+    {"randstr", 1, 2, random_string},
 };
 
 }  // namespace

@@ -158,10 +158,44 @@ ExprPtr window_time(Call& call) {
   return call.rows({end}, end->type, [](int64_t micros) { return add_exactly(micros, -1); });
 }
 
+ExprPtr time_bucket(Call& call) {
+  if (!is_interval(call.type(0))) throw call.wrong_type(0, R"(("INTERVAL DAY TO SECOND" or "INTERVAL YEAR TO MONTH"))");
+  const ExprPtr time = timestamp_argument(call, 1);
+  const runtime::TimeZone zone = zone_for(call, time->type);
+  if (call.size() == 2) {
+    call.set_text(
+        fmt::format("time_bucket({}, {}, {} '1970-01-01 00:00:00')", call.text(0), call.text(1), time->type.sql()));
+  }
+  const Value size = call.constant(0, call.type(0));
+  const Value origin = call.size() == 3 ? call.constant(2, time->type) : Value{zone.to_utc(0)};
+  if (size.is_null() || origin.is_null()) return plan::literal(time->type, {});
+  if (size.integer() <= 0)
+    throw call.mismatch("VALUE_OUT_OF_RANGE",
+                        fmt::format("The `bucketSize` must be between (0, inf) (current value = {}).", call.text(0)));
+  const bool by_months = call.type(0).is(TypeId::YearMonthInterval);
+  return call.rows(
+      {time}, time->type,
+      [zone, by_months, step = size.integer(), first = origin.integer()](int64_t instant) {
+        const auto start_of = [&](int64_t bucket) {
+          if (by_months) return plus_on_calendar(first, multiply_exactly(bucket, step), 0, zone);
+          return add_exactly(plus_on_calendar(first, 0, multiply_exactly(bucket, step / micros_per_day), zone),
+                             multiply_exactly(bucket, step % micros_per_day));
+        };
+        constexpr int64_t micros_per_mean_month = 2'629'746 * micros_per_second;
+        auto bucket =
+            static_cast<int64_t>((Int128{instant} - first) / (by_months ? Int128{step} * micros_per_mean_month : step));
+        while (start_of(bucket) > instant) --bucket;
+        while (start_of(bucket + 1) <= instant) ++bucket;
+        return start_of(bucket);
+      },
+      MayFail);
+}
+
 constexpr Function functions[] = {
     {"sequence", 2, 3, sequence},
     {"window", 2, 4, window},
     {"window_time", 1, 1, window_time},
+    {"time_bucket", 2, 3, time_bucket},
 };
 
 }  // namespace

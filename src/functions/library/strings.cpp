@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "functions/library/collections.h"
 #include "functions/registry.h"
@@ -240,17 +239,33 @@ Text translate(Text text, Text from, Text to, Arena& arena) {
   return out.view();
 }
 
-// Both count characters from 1.
+// A negative `start` counts from the end, and the search then goes backwards. Occurrences may overlap.
+int32_t nth_position(Text text, Text sought, int32_t start, int32_t occurrence) {
+  if (occurrence < 1) {
+    throw Error(
+        ErrorKind::Runtime, "INVALID_PARAMETER_VALUE.OCCURRENCE",
+        fmt::format(
+            "The value of parameter(s) `occurrence` in `instr` is invalid: expects a positive integer, but got {}.",
+            occurrence));
+  }
+  if (start == 0 || sought.empty()) return start == 0 ? 0 : 1;
+  const int64_t first = start > 0 ? start - 1 : static_cast<int64_t>(count_code_points(text)) + start;
+  if (first < 0) return 0;
+  size_t at =
+      start > 0 ? find_bytes(text, sought, prefix_size(text, first)) : text.rfind(sought, prefix_size(text, first));
+  while (at != npos && --occurrence > 0)
+    at = start > 0 ? find_bytes(text, sought, at + 1) : at == 0 ? npos : text.rfind(sought, at - 1);
+  return at == npos ? 0 : static_cast<int32_t>(count_code_points(text.substr(0, at))) + 1;
+}
+
 int32_t position_from(Text text, Text sought, int32_t start) {
-  if (start < 1) return 0;
-  if (sought.empty()) return 1;
-  const size_t found = find_bytes(text, sought, prefix_size(text, start - 1));
-  return found == npos ? 0 : static_cast<int32_t>(count_code_points(text.substr(0, found))) + 1;
+  return start < 1 ? 0 : nth_position(text, sought, start, 1);
 }
 
 ExprPtr instr(Call& call) {
-  if (call.size() > 2) throw unsupported("instr with a start or an occurrence");
-  return call.rows([](Text text, Text sought) { return position_from(text, sought, 1); });
+  if (call.size() == 2) return call.rows([](Text text, Text sought) { return position_from(text, sought, 1); });
+  call.set_default(3, integer_literal(1));
+  return call.rows(as_lambda<nth_position>, MayFail);
 }
 
 ExprPtr locate(Call& call) {
@@ -315,56 +330,6 @@ int32_t find_in_set(Text word, Text list) {
   }
 }
 
-int32_t edit_distance(Text a, Text b) {
-  std::vector<int32_t> distances(count_code_points(b) + 1);
-  std::iota(distances.begin(), distances.end(), 0);
-  for (const char32_t from : CodePoints(a)) {
-    int32_t diagonal = distances[0]++;
-    size_t i = 0;
-    for (const char32_t to : CodePoints(b)) {
-      const int32_t best = std::min({distances[i] + 1, distances[i + 1] + 1, diagonal + (from != to ? 1 : 0)});
-      diagonal = std::exchange(distances[++i], best);
-    }
-  }
-  return distances.back();
-}
-
-ExprPtr levenshtein(Call& call) {
-  if (call.size() == 2) return call.rows(as_lambda<edit_distance>);
-  return call.rows([](Text a, Text b, int32_t limit) {
-    const int32_t distance = edit_distance(a, b);
-    return distance <= limit ? distance : -1;
-  });
-}
-
-Text soundex(Text text, Arena& arena) {
-  // For each letter: 0 for a vowel, which parts equal sounds, and 7 for H and W, which do not.
-  static constexpr Text codes = "01230127022455012623017202";
-  const auto code_of = [](char c) {
-    return runtime::is_ascii_letter(c) ? codes[runtime::to_ascii_upper(c) - 'A'] : '0';
-  };
-  if (text.empty() || !runtime::is_ascii_letter(text[0])) return text;
-  std::string result(1, runtime::to_ascii_upper(text[0]));
-  char last = code_of(text[0]);
-  for (const char c : text.substr(1)) {
-    const char code = code_of(c);
-    if (code != '7' && std::exchange(last, code) != code && code != '0') result += code;
-  }
-  result.resize(4, '0');
-  return arena.copy(result);
-}
-
-bool luhn_check(Text digits) {
-  int64_t sum = 0;
-  for (size_t i = 0; i < digits.size(); ++i) {
-    const char c = digits[digits.size() - 1 - i];
-    if (!runtime::is_ascii_digit(c)) return false;
-    const int value = (c - '0') << (i % 2);
-    sum += value > 9 ? value - 9 : value;
-  }
-  return !digits.empty() && sum % 10 == 0;
-}
-
 ExprPtr mask(Call& call) {
   std::array<std::optional<std::string>, 4> covers;  // for capitals, small letters, digits and the rest
   for (size_t i = 0; i < covers.size(); ++i) {
@@ -426,9 +391,6 @@ constexpr Function functions[] = {
     {"endswith", 2, 2, has_part},
     {"elt", 2, any_number, elt},
     row_function<find_in_set>("find_in_set"),
-    {"levenshtein", 2, 3, levenshtein},
-    row_function<soundex>("soundex"),
-    row_function<luhn_check, Nullable>("luhn_check"),
     {"mask", 1, 5, mask},
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "functions/registry.h"
+#include "runtime/spark/java_text.h"
 #include "runtime/spark/uri.h"
 #include "runtime/text/ascii.h"
 #include "runtime/text/binary_text.h"
@@ -36,13 +37,7 @@ std::optional<Text> try_url_decode(Text text, Arena& arena) {
     if (!byte || byte->empty()) return std::nullopt;
     bytes.append(*byte);
   }
-  TextBuilder out(arena, bytes.size());
-  for (Text rest = bytes.view(); !rest.empty();) {
-    const auto [size, valid] = runtime::first_utf8_sequence(rest);
-    valid ? out.append(rest.substr(0, size)) : out.append_code_point(runtime::replacement_character);
-    rest.remove_prefix(size);
-  }
-  return out.view();
+  return runtime::spark::with_replacement_characters(bytes.view(), arena);
 }
 
 Text url_decode(Text text, Arena& arena) {

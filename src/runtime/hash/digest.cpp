@@ -6,6 +6,8 @@
 #include <openssl/sha.h>
 #include <zlib.h>
 
+#include "runtime/text/text_builder.h"
+
 namespace firesteel::runtime {
 namespace {
 
@@ -36,6 +38,19 @@ std::string_view digest(DigestKind kind, std::string_view bytes, Arena& arena) {
     case DigestKind::Sha512: return run<SHA512_CTX, SHA512_Init, SHA512_Update, SHA512_Final, 64>(bytes, arena);
   }
   __builtin_unreachable();
+}
+
+std::string_view hmac(DigestKind kind, std::string_view key, std::string_view message, Arena& arena) {
+  const size_t block_size = kind >= DigestKind::Sha384 ? 128 : 64;
+  const std::string_view secret = key.size() > block_size ? digest(kind, key, arena) : key;
+  for (const char padding : {'\x36', '\x5c'}) {
+    TextBuilder input(arena, block_size + message.size());
+    for (const char byte : secret) input.append(static_cast<char>(byte ^ padding));
+    input.append_repeated(padding, block_size - secret.size());
+    input.append(message);
+    message = digest(kind, input.view(), arena);
+  }
+  return message;
 }
 
 uint32_t crc32(std::string_view bytes, uint32_t seed) { return crc32_z(seed, zlib_bytes(bytes), bytes.size()); }

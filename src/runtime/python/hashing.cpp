@@ -49,20 +49,9 @@ Str hex_digest_of(Context& context, const Hash& hash) {
 }
 Hash* copy_of(Context& context, const Hash& hash) { return context.make<Hash>(hash.algorithm, hash.input); }
 
-// RFC 2104, with the algorithm of `like`.
+// With the algorithm of `like`.
 Bytes keyed_digest(Context& context, Bytes key, Bytes message, const Hash& like) {
-  Arena& arena = context.arena();
-  const size_t block_size = like.algorithm >= DigestKind::Sha384 ? 128 : 64;
-  const std::string_view secret = key.data.size() > block_size ? digest(like.algorithm, key.data, arena) : key.data;
-  std::string_view result = message.data;
-  for (const char padding : {'\x36', '\x5c'}) {
-    TextBuilder input(arena, block_size + result.size());
-    for (const char byte : secret) input.append(static_cast<char>(byte ^ padding));
-    input.append_repeated(padding, block_size - secret.size());
-    input.append(result);
-    result = digest(like.algorithm, input.view(), arena);
-  }
-  return {result};
+  return {runtime::hmac(like.algorithm, key.data, message.data, context.arena())};
 }
 
 template <auto checksum>

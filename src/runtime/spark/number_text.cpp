@@ -95,10 +95,6 @@ std::string_view java_trim(std::string_view text) {
   return trim_if(text, [](uint8_t c) { return c <= ' '; });
 }
 
-size_t utf16_size(std::string_view text) {
-  return count_code_points(text) + std::ranges::count_if(text, [](char byte) { return sequence_size(byte) == 4; });
-}
-
 std::optional<int64_t> read_integer(std::string_view text, bool drop_fraction) {
   text = trim_controls(text);
   const bool negative = text.starts_with('-');

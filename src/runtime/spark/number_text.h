@@ -16,9 +16,6 @@ std::string_view trim_controls(std::string_view text);
 // As Java's String.trim, which leaves DEL alone.
 std::string_view java_trim(std::string_view text);
 
-// The length of a Java string.
-size_t utf16_size(std::string_view text);
-
 // Outside ANSI mode Spark takes "1.9" for 1, which `drop_fraction` allows.
 std::optional<int64_t> read_integer(std::string_view text, bool drop_fraction = false);
 std::optional<double> read_double(std::string_view text);

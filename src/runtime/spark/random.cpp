@@ -27,10 +27,10 @@ uint64_t apply(const Jump& jump, uint64_t state) {
   return result;
 }
 
-// Entry n passes over 2^n doubles.
+// Entry n makes 2^n steps.
 std::array<Jump, 64> make_jumps() {
   std::array<Jump, 64> jumps{};
-  for (size_t bit = 0; bit < 64; ++bit) jumps[0][bit] = step(step(uint64_t{1} << bit));
+  for (size_t bit = 0; bit < 64; ++bit) jumps[0][bit] = step(uint64_t{1} << bit);
   for (size_t n = 1; n < jumps.size(); ++n) {
     for (size_t bit = 0; bit < 64; ++bit) jumps[n][bit] = apply(jumps[n - 1], jumps[n - 1][bit]);
   }
@@ -60,7 +60,7 @@ struct TwisterSeed {
 
 }  // namespace
 
-UniformDoubles::UniformDoubles(int64_t seed) {
+XorShift::XorShift(int64_t seed) {
   constexpr uint32_t scala_array_seed = 0x3c074a61;
   const auto big_endian = std::bit_cast<std::array<char, 8>>(__builtin_bswap64(seed));
   const std::string_view bytes(big_endian.data(), big_endian.size());
@@ -68,15 +68,23 @@ UniformDoubles::UniformDoubles(int64_t seed) {
   state_ = (uint64_t{standard_murmur3(bytes, low)} << 32) | low;
 }
 
-double UniformDoubles::next() {
-  const auto next_bits = [this](int count) { return (state_ = step(state_)) & ((uint64_t{1} << count) - 1); };
-  const uint64_t high = next_bits(26);
-  return static_cast<double>((high << 27) + next_bits(27)) * 0x1p-53;
-}
+uint64_t XorShift::next_bits(int count) { return (state_ = step(state_)) & ((uint64_t{1} << count) - 1); }
 
-void UniformDoubles::skip(uint64_t count) {
+void XorShift::skip(uint64_t count) {
   static const std::array<Jump, 64> jumps = make_jumps();
   for (; count != 0; count &= count - 1) state_ = apply(jumps[std::countr_zero(count)], state_);
+}
+
+double UniformDoubles::next() {
+  const uint64_t high = bits_.next_bits(26);
+  return static_cast<double>((high << 27) + bits_.next_bits(27)) * 0x1p-53;
+}
+
+std::string RandomStrings::next() {
+  static constexpr std::string_view alphabet = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+  std::string text(size_, ' ');
+  for (char& c : text) c = alphabet[std::abs(static_cast<int32_t>(bits_.next_bits(32)) % std::ssize(alphabet))];
+  return text;
 }
 
 std::array<double, 3> NormalDoubles::next_point() {

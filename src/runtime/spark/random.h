@@ -6,20 +6,46 @@
 #include <cstdint>
 #include <optional>
 #include <random>
+#include <string>
 
 namespace firesteel::runtime::spark {
 
-// From 0 up to, but not including, 1: Spark's XORShiftRandom.
-class UniformDoubles {
+// Spark's XORShiftRandom.
+class XorShift {
  public:
-  explicit UniformDoubles(int64_t seed);
+  explicit XorShift(int64_t seed);
 
-  double next();
+  uint64_t next_bits(int count);
   // Takes logarithmic time.
   void skip(uint64_t count);
 
  private:
   uint64_t state_;
+};
+
+// From 0 up to, but not including, 1.
+class UniformDoubles {
+ public:
+  explicit UniformDoubles(int64_t seed) : bits_(seed) {}
+
+  double next();
+  void skip(uint64_t count) { bits_.skip(2 * count); }
+
+ private:
+  XorShift bits_;
+};
+
+// Of letters and digits.
+class RandomStrings {
+ public:
+  RandomStrings(int64_t seed, size_t size) : bits_(seed), size_(size) {}
+
+  std::string next();
+  void skip(uint64_t count) { bits_.skip(size_ * count); }
+
+ private:
+  XorShift bits_;
+  size_t size_;
 };
 
 // Java's nextGaussian, which makes them in pairs.

@@ -28,7 +28,15 @@ def test_column(spark, expect, name):
 
 def test_random_values_are_sparks_in_every_partition(spark, expect):
     drawn = spark.range(0, 9000, 1, 3).select(
-        "id", F.rand(7), F.randn(-3), F.uuid(5), F.spark_partition_id(), F.monotonically_increasing_id()
+        "id",
+        F.rand(7),
+        F.randn(-3),
+        F.uuid(5),
+        F.randstr(5, 1),
+        F.uniform(1, 100, 2),
+        F.uniform(0.5, 2, 3),
+        F.spark_partition_id(),
+        F.monotonically_increasing_id(),
     )
     expect(lambda: drawn.where("id % 1499 = 0"))
 
