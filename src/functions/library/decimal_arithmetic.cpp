@@ -10,6 +10,7 @@ using runtime::Int256;
 using runtime::powers_of_ten;
 using MaybeDecimal = std::optional<Int128>;
 constexpr int max_precision = DataType::max_decimal_precision;
+constexpr int long_digits = runtime::max_digits<int64_t>;
 
 // As a decimal type, but of any size.
 struct Digits {
@@ -43,12 +44,12 @@ DataType result_type(Digits exact) {
 }
 
 // For results that cannot outgrow an Integer.
-template <class Integer>
+template <class Integer, class Operand = Integer>
 RowLoop exact_loop(Operator op, int shift_a, int shift_b) {
-  if (op == Multiply) return [](Integer a, Integer b) { return a * b; };
+  if (op == Multiply) return [](Operand a, Operand b) { return Integer{a} * b; };
   const Integer factor_a = powers_of_ten<Integer>[shift_a];
   const Integer factor_b = powers_of_ten<Integer>[shift_b] * (op == Subtract ? -1 : 1);
-  return [factor_a, factor_b](Integer a, Integer b) { return a * factor_a + b * factor_b; };
+  return [factor_a, factor_b](Operand a, Operand b) { return a * factor_a + b * factor_b; };
 }
 
 struct CheckedArithmetic {
@@ -61,10 +62,7 @@ struct CheckedArithmetic {
   MaybeDecimal operator()(Int128 a, Int128 b) const {
     if (op >= Divide && b == 0) return zero_divisor(op, mode);
     if (op == Divide) return divide(a, b);
-    if (op == Multiply) {
-      const bool are_small = a == static_cast<int64_t>(a) && b == static_cast<int64_t>(b);
-      return are_small ? target.fit(a * b, scale_a + scale_b) : target.fit_wide(Int256{a} * b, scale_a + scale_b);
-    }
+    if (op == Multiply) return target.fit_wide(Int256{a} * b, scale_a + scale_b);
     const int scale = std::max(scale_a, scale_b);
     const Int256 left = Int256{a} * powers_of_ten<Int128>[scale - scale_a];
     const Int256 right = Int256{b} * powers_of_ten<Int128>[scale - scale_b];
@@ -85,6 +83,27 @@ struct CheckedArithmetic {
   }
 };
 
+// Most values are far smaller than their type allows, and then need neither 256 bits nor a check.
+RowLoop checked_loop(const CheckedArithmetic& slow) {
+  const auto is_small = [](Int128 value) { return value == static_cast<int64_t>(value); };
+  if (slow.op == Multiply) {
+    const int scale = slow.scale_a + slow.scale_b;
+    return [slow, is_small, scale](Int128 a, Int128 b) {
+      if (!is_small(a) || !is_small(b)) [[unlikely]]
+        return slow(a, b);
+      const Int128 product = Int128{static_cast<int64_t>(a)} * static_cast<int64_t>(b);
+      return scale == slow.target.scale() ? product : slow.target.fit(product, scale);
+    };
+  }
+  const int scale = std::max(slow.scale_a, slow.scale_b);
+  if (slow.op > Subtract || scale - std::min(slow.scale_a, slow.scale_b) > long_digits) return slow;
+  const int64_t factor_a = powers_of_ten<int64_t>[scale - slow.scale_a];
+  const int64_t factor_b = powers_of_ten<int64_t>[scale - slow.scale_b] * (slow.op == Subtract ? -1 : 1);
+  return [=](Int128 a, Int128 b) {
+    return is_small(a) && is_small(b) ? slow.target.fit(a * factor_a + b * factor_b, scale) : slow(a, b);
+  };
+}
+
 }  // namespace
 
 ExprPtr decimal_arithmetic(Call& call, Operator op, EvalMode mode, const ExprPtr& left, const ExprPtr& right) {
@@ -94,11 +113,13 @@ ExprPtr decimal_arithmetic(Call& call, Operator op, EvalMode mode, const ExprPtr
   const DataType type = result_type(exact);
   const int nullable = op >= Divide || mode != EvalMode::Ansi ? Nullable : 0;
   if (op <= Multiply && exact.precision <= max_precision) {
-    const auto make_loop = exact.precision <= runtime::max_digits<int64_t> ? exact_loop<int64_t> : exact_loop<Int128>;
+    const auto make_loop = exact.precision <= long_digits                          ? exact_loop<int64_t>
+                           : std::max(a.precision(), b.precision()) <= long_digits ? exact_loop<Int128, int64_t>
+                                                                                   : exact_loop<Int128>;
     return call.rows({left, right}, type, make_loop(op, exact.scale - a.scale(), exact.scale - b.scale()), nullable);
   }
   const bool safe = (op == Divide || op == Remainder) && exact.precision <= max_precision && !is_risky_divisor(right);
-  const ExprPtr result = call.rows({left, right}, type, CheckedArithmetic{op, mode, a.scale(), b.scale(), {type, mode}},
+  const ExprPtr result = call.rows({left, right}, type, checked_loop({op, mode, a.scale(), b.scale(), {type, mode}}),
                                    nullable | (mode == EvalMode::Ansi && !safe ? MayFail : 0));
   return op == IntegralDivide ? cast(result, TypeId::Long, EvalMode::Legacy, call.context()) : result;
 }
