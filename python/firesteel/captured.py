@@ -1,18 +1,21 @@
 """How captured objects of the library's classes appear in a snapshot."""
 
 import calendar
+import collections
 import decimal
+import functools
 import logging
 import re
 from collections.abc import Callable
 from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import Any
 from uuid import UUID
 
-from firesteel import models
+from firesteel import library_names, models
 from firesteel.models import enums
 from firesteel.models.output import ExistingLoggers, Logger
+from firesteel.models.stand_ins import Broadcast, Cached, DefaultTable, FunctionTable
 
 # The name of a table entry that makes an equal object, and its arguments.
 _CALLS: dict[type, Callable[[Any], tuple[Any, ...] | None]] = {
@@ -27,11 +30,9 @@ _CALLS: dict[type, Callable[[Any], tuple[Any, ...] | None]] = {
     range: lambda v: ("range", v.start, v.stop, v.step),
     slice: lambda v: ("slice", v.start, v.stop, v.step),
 }
+_MOST_FUNCTIONS = 64
+_CACHE_CLASS = type(functools.cache(len))
 _TUPLE_MEMBERS = frozenset({"__repr__", "__new__", "__getnewargs__", "__annotate__", "__replace__"})
-
-
-class Broadcast(NamedTuple):
-    value: object
 
 
 def as_call(value: object) -> tuple[Any, ...] | None:
@@ -41,6 +42,17 @@ def as_call(value: object) -> tuple[Any, ...] | None:
 def as_stand_in(value: Any) -> object:
     """What does for `value` in a kernel, or else `value` itself."""
     kind = type(value)
+    if (
+        kind is dict
+        and len(value) <= _MOST_FUNCTIONS
+        and any(map(_holds_function, value.values()))
+        and _has_plain_keys(value)
+    ):
+        return FunctionTable({key: place for place, key in enumerate(value)}, [*value.items()], [*value.values()])
+    if kind is collections.defaultdict and value.default_factory is not None:
+        return DefaultTable(dict(value), value.default_factory)
+    if kind is _CACHE_CLASS and not library_names.is_library(getattr(value, "__module__", None)):
+        return Cached(value.__wrapped__)
     if kind is logging.Manager:
         return ExistingLoggers(frozenset(value.loggerDict))
     if kind is re.RegexFlag:
@@ -79,6 +91,15 @@ def has_default_decimal_context() -> bool:
 
 def type_name(kind: type) -> str:
     return kind.__qualname__ if kind.__module__ == "builtins" else f"{kind.__module__}.{kind.__qualname__}"
+
+
+def _has_plain_keys(table: dict[Any, Any]) -> bool:
+    """Hashing others might run the user's code."""
+    return all(type(key) in (str, int, bool, type(None)) for key in table)
+
+
+def _holds_function(value: object) -> bool:
+    return callable(value) or (type(value) is tuple and any(map(callable, value)))
 
 
 def _is_generated(method: Any) -> bool:

@@ -106,7 +106,7 @@ class _Snapshot:
         self.kept: list[object] = []  # so that no id is used again
         self.waiting: deque[tuple[int, object]] = deque()
         self.holders: list[_Holder] = []
-        self.names = {"__call__", "call_with_series"}
+        self.names = {"__call__", "__iter__", "call_with_series"}
         self.models: Node = {}
         self.instructions = 0
         self.items = 0
@@ -177,6 +177,8 @@ class _Snapshot:
 
     def data(self, value: Any) -> Node | None:
         kind = type(value)
+        if (stand_in := as_stand_in(value)) is not value:
+            return {"type": "alias", "items": [self.operand(stand_in)]}
         if kind in (tuple, list, set, frozenset):
             return {"type": kind.__name__, "items": self.contents(value, len(value))}
         if kind in _DICT_CLASSES:
@@ -192,8 +194,6 @@ class _Snapshot:
             return {"type": "tuple", "class": self.operand(kind), "items": self.operands(value)}
         if call := as_call(value):
             return {"type": "call", "name": call[0], "items": self.operands(call[1:])}
-        if (stand_in := as_stand_in(value)) is not value:
-            return {"type": "alias", "items": [self.operand(stand_in)]}
         return None
 
     def holder(self, node: Node, look_up: Callable[[str], object]) -> Node:

@@ -60,8 +60,17 @@ Arguments read_arguments(Builder& builder) {
   give_converted(builder, type, result);
 }
 
+bool has_loop(Sym function) {
+  const Object* code = function->tag == Tag::Static ? function->object->definition : nullptr;
+  if (code == nullptr || code->code == nullptr) return false;
+  const auto starts_loop = [](const Step& step) {
+    return step.opcode == Opcode::Apply && python::Str::from(step.operand).text == "iter";
+  };
+  return std::ranges::count_if(code->code->steps, starts_loop) > (code->code->is_generator ? 1 : 0);
+}
+
 // The model of a pandas UDF takes the chain, each argument's value, type and nullability, the result's
-// type, and the session's time zone.
+// type, the session's time zone, and whether a UDF may loop over a Series.
 void call_with_series(Builder& builder, const Syms& chain, const Arguments& arguments, Label& returned) {
   Compilation& compilation = builder.compilation();
   if (!arguments.keywords.empty()) compilation.refuse("is a pandas UDF with keyword arguments");
@@ -74,7 +83,8 @@ void call_with_series(Builder& builder, const Syms& chain, const Arguments& argu
   const Sym result = builder.text(compilation.program.result->type.simple_string());
   builder.leave_for(returned, {call_named(builder, "native.call_with_series",
                                           {{builder.tuple(chain), builder.tuple(columns), result,
-                                            builder.text(compilation.signature.session_time_zone)}})});
+                                            builder.text(compilation.signature.session_time_zone),
+                                            builder.boolean(std::ranges::any_of(chain, has_loop))}})});
 }
 
 void start_at(Compilation& compilation, Sym function) {
@@ -109,7 +119,9 @@ bool build_row(Builder& builder) {
   if (returned.edges.size() > most_kept_apart) builder.leave_for(returned, builder.bind(returned));
   bool works = false;
   builder.for_each_edge(returned, [&](const Syms& values) {
-    const bool is_trivial = builder.constant_of(values[0]) || std::ranges::count(columns, values[0]) > 0;
+    const bool is_trivial = builder.constant_of(values[0]) ||
+                            (values[0]->tag == Tag::Runtime && builder.test_of(values[0])) ||
+                            std::ranges::count(columns, values[0]) > 0;
     works |= has_many || !is_trivial;
     give_result(builder, values[0]);
   });

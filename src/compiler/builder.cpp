@@ -66,7 +66,7 @@ Sym Builder::runtime(ValueId value, bool is_new) {
 }
 
 Sym Builder::constant(Value value) {
-  Sym& known = constants_[{value.payload, value.meta}];
+  Sym& known = value.is(Kind::Str) ? texts_[python::Str::from(value).text] : constants_[{value.payload, value.meta}];
   if (known == nullptr) known = runtime(new_value({value.kind(), value}), false);
   return known;
 }

@@ -63,7 +63,10 @@ class Builder {
   // On this path. Empty for what cannot become a runtime value.
   KindSet kinds_of(Sym symbol) const { return kinds_on(path_, symbol); }
   std::optional<python::Value> constant_of(Sym symbol) const;
+  // On every path.
+  bool is_constant(Sym value) const { return function_.values[value->number].constant.has_value(); }
   std::optional<int64_t> integer_of(Sym symbol) const;
+  Syms& options() { return options_; }
   std::map<uint32_t, Sym>& cells() { return path_.cells; }
 
   // Appends an instruction on runtime values. Its failure goes to `on_failure`. With no `result`, the path ends.
@@ -112,6 +115,7 @@ class Builder {
 
   // Merging, in merging.cpp. A shape is a symbol whose differing parts are Varying.
   Sym joined(Sym shape, const Path& known, Sym other, const Path& path);
+  Sym joined_choices(Sym shape, const Path& known, Sym other, const Path& path);
   Sym generalised(Sym shape, const Path& path);
   Sym with_parts(Sym symbol, const std::function<Sym(size_t)>& part);
   bool widen(Label::Edge& shape, const Label::Edge& edge, bool closes_loop);
@@ -125,8 +129,10 @@ class Builder {
   Path path_;
   std::vector<bool> discarded_;  // blocks of an attempt at a loop whose types had not settled
   std::map<std::pair<uint64_t, uint64_t>, Sym> constants_;
+  std::map<std::string_view, Sym> texts_;
   std::map<ValueId, KindTest> tests_;
   std::map<BlockId, Gap> gaps_;
+  Syms options_;
 };
 
 }  // namespace firesteel::compiler

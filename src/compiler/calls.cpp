@@ -240,6 +240,10 @@ Sym intrinsic(Builder& builder, std::string_view name, const Arguments& argument
   if (name == "functools.partial" && arguments.positional() > 0) {
     return builder.make({.tag = Tag::Partial, .parts = arguments.values, .names = arguments.keywords});
   }
+  if (name == "zip" && arguments.keywords == std::vector<std::string_view>{"strict"} &&
+      builder.integer_of(arguments.values.back()) == 0) {
+    return intrinsic(builder, name, {{arguments.values.begin(), arguments.values.end() - 1}});
+  }
   if (!arguments.keywords.empty()) return nullptr;
   for (const auto& family :
        {operator_intrinsics(), class_intrinsics(), iterator_intrinsics(), elementwise_intrinsics()}) {
@@ -279,11 +283,17 @@ Sym new_cell(Builder& builder, Sym content) {
 
 void call_to(Builder& builder, Sym callee, Arguments arguments, Label& returned) {
   Compilation& compilation = builder.compilation();
+  if (callee->tag == Tag::Choice) {
+    const auto call_option = [&](Sym option) {
+      return option->tag == Tag::Runtime ? (builder.exit(), nullptr) : call(builder, option, arguments);
+    };
+    return builder.leave_for(returned, {for_each_option(builder, callee, call_option)});
+  }
   if (callee->tag == Tag::Partial) return call_to(builder, callee->parts[0], with_bound(callee, arguments), returned);
   const std::optional<Definition> definition = definition_of(builder, callee);
   if (!definition) return builder.leave_for(returned, {call_static(builder, callee, std::move(arguments))});
   const auto times_inlined = definition->code->is_model ? 0 : std::ranges::count(compilation.inlined, callee->object);
-  if (callee->tag == Tag::Closure && times_inlined > 2) builder.unsupported("uses an inner function that is recursive");
+  if (callee->tag == Tag::Closure && times_inlined > 2) compilation.refuse("uses an inner function that is recursive");
   if (callee->tag != Tag::Closure && times_inlined > 0) {
     return builder.leave_for(returned, {recursive_call(builder, *callee->object, std::move(arguments))});
   }
@@ -304,11 +314,13 @@ Sym call_spread(Builder& builder, Sym callee, Sym values, Sym keywords) {
   };
   if (const std::optional<Syms> items = known_items(builder, values)) return call_with(*items);
 
+  if (callee->tag == Tag::Name && callee->name == "zip" && keywords->parts.empty())
+    return call_entry(builder, "native.transposed", {values});
   // There is a call for each number of arguments that the callee may take.
   constexpr size_t most_for_the_library = 7;
   const std::optional<Definition> definition = definition_of(builder, callee);
   const Code* code = definition ? definition->code->code.get() : nullptr;
-  if (code != nullptr ? code->extra_positions : callee->name == "zip" || callee->tag == Tag::Partial) {
+  if (code != nullptr ? code->extra_positions : callee->tag == Tag::Partial || callee->tag == Tag::Choice) {
     builder.unsupported("spreads arguments whose number is not known before the row");
   }
   const size_t fewest =

@@ -81,11 +81,9 @@ Sym type_of(Builder& builder, const Syms& values) {
 Sym is_callable(Builder& builder, const Syms& values) {
   const Sym value = values[0];
   if (!builder.kinds_of(value).empty()) return builder.boolean(false);
-  const bool is_function = value->tag == Tag::Static && value->object->type == Object::Type::Function;
-  const bool is_listed = value->tag == Tag::Name && (!python::library().functions(value->name).empty() ||
-                                                     model_of(builder, value->name) != nullptr);
-  if (is_function || is_listed || (value->tag >= Tag::Closure && value->tag <= Tag::Method))
-    return builder.boolean(true);
+  if (value->tag == Tag::Choice)
+    return for_each_option(builder, value, [&](Sym option) { return is_callable(builder, {option}); });
+  if (is_function(builder, value)) return builder.boolean(true);
   builder.unsupported("uses " + describe(builder, value));
 }
 
@@ -115,6 +113,13 @@ constexpr auto intrinsics = std::to_array<IntrinsicEntry>({
 }  // namespace
 
 std::span<const IntrinsicEntry> class_intrinsics() { return intrinsics; }
+
+bool is_function(Builder& builder, Sym symbol) {
+  if (symbol->tag == Tag::Name)
+    return !python::library().functions(symbol->name).empty() || model_of(builder, symbol->name) != nullptr;
+  return symbol->tag == Tag::Static ? symbol->object->type == Object::Type::Function
+                                    : symbol->tag >= Tag::Closure && symbol->tag <= Tag::Method;
+}
 
 KindSet kinds_of_class(std::string_view name, bool with_subclasses) {
   KindSet kinds;

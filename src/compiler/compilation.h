@@ -77,6 +77,7 @@ struct Compilation {
   std::vector<Gap> gaps;
   bool reads_captured_container = false;
   bool captured_container_escapes = false;  // into a value that is not a constant
+  std::string must_be_pure;                 // where a cache is taken to make no difference
   std::string mutates_unknown;              // where a container that might be captured is changed
 };
 

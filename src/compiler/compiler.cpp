@@ -84,7 +84,7 @@ std::shared_ptr<const Program> build(std::string_view bytes, const UdfSignature&
   Builder builder(compilation);
   const bool works = build_row(builder);
   program.functions[0] = builder.finish();
-  check_gaps(compilation, works);
+  check_gaps(compilation, works && signature.mode != UdfMode::Pandas);  // There one exit takes its whole batch along.
   check_captured_state(compilation);
   check_collectors(compilation, program.functions[0]);
   size_t size = 0;
@@ -96,6 +96,7 @@ std::shared_ptr<const Program> build(std::string_view bytes, const UdfSignature&
   }
   if (size > max_instructions) compilation.refuse("is too large to compile");
   program.is_pure &= compilation.gaps.empty();
+  if (!program.is_pure && !compilation.must_be_pure.empty()) throw Refusal{compilation.must_be_pure};
   program.constant_bytes = program.constants.arena().bytes_held();
   return snapshot.program;
 }

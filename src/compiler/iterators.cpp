@@ -18,6 +18,11 @@ Advance step_forward(Builder& builder, Sym container, Sym position, const Builde
     builder.divert(builder.boolean(*index >= std::ssize(container->parts)), true, at_end);
     return {container->parts[*index], iterator(builder, Tag::Forward, {container, builder.integer(*index + 1)})};
   }
+  if (builder.kinds_of(container).empty()) {
+    builder.divert(is_below(builder, position, std::ssize(container->parts)), false, at_end);
+    return {item_by_index(builder, container->parts, position),
+            iterator(builder, Tag::Forward, {container, plus(builder, position, builder.integer(1))})};
+  }
   const Syms place{materialise(builder, container), position};
   builder.divert(call_entry(builder, "native.has_item", place), false, at_end);
   const Sym item = call_entry(builder, "native.item_at", place);

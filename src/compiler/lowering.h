@@ -52,6 +52,15 @@ Sym call_method(Builder& builder, Sym receiver, std::string_view name, Arguments
 // Null if the owner has no such attribute that is known at compile time.
 Sym static_attribute(Builder& builder, Sym owner, std::string_view name);
 
+// choices.cpp
+// Alike but for what their parts are.
+bool same_structure(Sym a, Sym b);
+// Null for what cannot be one of a choice's options.
+Sym as_choice(Builder& builder, Sym symbol);
+Sym for_each_option(Builder& builder, Sym choice, const std::function<Sym(Sym)>& use);
+// Exits for an index that is negative or out of range.
+Sym item_by_index(Builder& builder, const Syms& items, Sym index);
+
 // operators.cpp
 Sym truth(Builder& builder, Sym value);
 Sym negation(Builder& builder, Sym condition);
@@ -59,6 +68,8 @@ Syms unpack(Builder& builder, Sym iterable, size_t before, std::optional<size_t>
 [[noreturn]] void raise(Builder& builder, Sym exception);
 
 // classes.cpp
+// Whether it is certainly something to call.
+bool is_function(Builder& builder, Sym symbol);
 // The kinds whose class is, or derives from, the library's class `name`.
 KindSet kinds_of_class(std::string_view name, bool with_subclasses);
 // `a is b` where one is a class. Null if neither is.

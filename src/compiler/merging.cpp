@@ -6,14 +6,6 @@
 #include "compiler/lowering.h"
 
 namespace firesteel::compiler {
-namespace {
-
-bool same_structure(Sym a, Sym b) {
-  return a->tag == b->tag && a->number == b->number && a->object == b->object && a->name == b->name &&
-         a->names == b->names && a->parts.size() == b->parts.size();
-}
-
-}  // namespace
 
 Sym Builder::with_parts(Sym symbol, const std::function<Sym(size_t)>& part) {
   Syms parts(symbol->parts.size());
@@ -33,6 +25,18 @@ Sym Builder::generalised(Sym shape, const Path& path) {
   return make({.tag = Tag::Varying, .kinds = kinds_on(path, shape), .is_new = shape->is_new});
 }
 
+Sym Builder::joined_choices(Sym shape, const Path& known, Sym other, const Path& path) {
+  const Sym before = as_choice(*this, shape);
+  const Sym added = as_choice(*this, other);
+  if (before == nullptr || added == nullptr)
+    return compilation_.unusable("a closure or iterator that depends on the path taken");
+  Symbol choice = *before;
+  choice.options.insert(added->options.begin(), added->options.end());
+  choice.parts = {joined(before->parts[0], known, added->parts[0], path)};
+  return before == shape && choice.options == shape->options && choice.parts == shape->parts ? shape
+                                                                                             : make(std::move(choice));
+}
+
 // Returns `shape` itself if `other` fits it.
 Sym Builder::joined(Sym shape, const Path& known, Sym other, const Path& path) {
   if (shape == nullptr) return generalised(other, path);
@@ -44,9 +48,7 @@ Sym Builder::joined(Sym shape, const Path& known, Sym other, const Path& path) {
   }
   const KindSet before = kinds_on(known, shape);
   const KindSet added = kinds_on(path, other);
-  if (before.empty() || added.empty()) {
-    return compilation_.unusable("a function, class or iterator that depends on the path taken");
-  }
+  if (before.empty() || added.empty()) return joined_choices(shape, known, other, path);
   const auto is_new = [&](Sym each) {
     const bool is_shared = each->tag == Tag::Runtime && each->number < compilation_.batch.first_value &&
                            each->kinds.overlaps(python::mutable_kinds);
@@ -97,6 +99,7 @@ Syms Builder::enter(const Label::Edge& shape, BlockId block) {
 
 void Builder::gather(Sym shape, Sym actual, Syms& passed) {
   if (shape == nullptr) return;
+  if (shape->tag == Tag::Choice && actual != nullptr) actual = as_choice(*this, actual);
   if (shape->tag != Tag::Varying) {
     for (size_t i = 0; i < shape->parts.size(); ++i)
       gather(shape->parts[i], actual != nullptr ? actual->parts[i] : nullptr, passed);

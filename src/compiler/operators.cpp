@@ -27,6 +27,12 @@ Sym identical(Builder& builder, const Syms& values) {
     if (each->tag == Tag::Unusable || (each->tag == Tag::Name && each->object == nullptr))
       require_usable(builder, each);
   }
+  if (a->tag == Tag::Choice || b->tag == Tag::Choice) {
+    const bool is_first = a->tag == Tag::Choice;
+    return for_each_option(builder, is_first ? a : b, [&](Sym option) {
+      return call_named(builder, "operator.is_", {{option, is_first ? b : a}});
+    });
+  }
   if (is_none(builder, a) || is_none(builder, b)) return builder.is(is_none(builder, a) ? b : a, Kind::None);
   if (const Sym same = same_class(builder, a, b)) return same;
   if (a->tag == Tag::Closure && b->tag == Tag::Name) return builder.boolean(false);
@@ -128,6 +134,9 @@ Sym get_item(Builder& builder, const Syms& values) {
   if (items && *index >= -std::ssize(*items) && *index < std::ssize(*items)) {
     return (*items)[*index < 0 ? *index + std::ssize(*items) : *index];
   }
+  if (const bool holds_functions = builder.kinds_of(owner).empty(); holds_functions && values[1]->tag == Tag::Runtime) {
+    if (const std::optional<Syms> all = known_items(builder, owner)) return item_by_index(builder, *all, values[1]);
+  }
   return with_slice(builder, "native.slice", values);
 }
 
@@ -201,9 +210,24 @@ Sym either_class(Builder& builder, const Syms& values) {
   return is_class(second) ? builder.make({.tag = Tag::Tuple, .name = "union", .parts = {values[0], second}}) : nullptr;
 }
 
+// A new list to sort, so a set's order need not be known.
+Sym members(Builder& builder, const Syms& values) {
+  return builder.kinds_of(values[0]) == Kind::Set ? nullptr : call_named(builder, "list", {values});
+}
+
 // For a model that meets what it does not cover.
-Sym refuse(Builder& builder, const Syms& values) {
+Sym give_up(Builder& builder, const Syms& values) {
   builder.unsupported(python::Str::from(*builder.constant_of(values[0])).text);
+}
+
+// For one that meets what no exit could make up for.
+Sym refuse(Builder& builder, const Syms& values) {
+  builder.compilation().refuse(python::Str::from(*builder.constant_of(values[0])).text);
+}
+
+Sym require_pure(Builder& builder, const Syms& /*values*/) {
+  builder.compilation().must_be_pure = builder.compilation().located("keeps results from one row to the next");
+  return builder.none();
 }
 
 constexpr auto intrinsics = std::to_array<IntrinsicEntry>({
@@ -228,8 +252,11 @@ constexpr auto intrinsics = std::to_array<IntrinsicEntry>({
     {"native.tuple", 0, any_count, tuple_display},
     {"native.join_tuple", 2, 2, join_tuple},
     {"operator.or_", 2, 2, either_class},
+    {"native.members", 1, 1, members},
     {"native.check_cause", 1, 1, check_cause},
-    {"native.unsupported", 1, 1, refuse},
+    {"native.unsupported", 1, 1, give_up},
+    {"native.refuse", 1, 1, refuse},
+    {"native.require_pure", 0, 0, require_pure},
 });
 
 }  // namespace
@@ -238,9 +265,10 @@ std::span<const IntrinsicEntry> operator_intrinsics() { return intrinsics; }
 
 Sym truth(Builder& builder, Sym value) {
   if (value->tag != Tag::Runtime) {
+    if (value->tag == Tag::Choice)
+      return for_each_option(builder, value, [&](Sym option) { return truth(builder, option); });
     if (const Sym size = length(builder, {value})) return truth(builder, size);
-    const bool is_function = value->tag == Tag::Static && value->object->type == Object::Type::Function;
-    if (is_function || value->tag >= Tag::Closure) return builder.boolean(true);
+    if (is_function(builder, value) || value->is_iterator()) return builder.boolean(true);
     builder.unsupported("tests the truth of " + describe(builder, value));
   }
   const KindSet kinds = builder.kinds_of(value);

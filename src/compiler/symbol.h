@@ -3,6 +3,7 @@
 // What the compiler knows of a Python object: that it is some IR value, or all of its structure.
 
 #include <cstdint>
+#include <set>
 #include <string_view>
 #include <vector>
 
@@ -31,6 +32,7 @@ enum class Tag : uint8_t {
   Range,     // start, length and step
   TypeOf,    // the class of its one part
   Cell,      // the cell `number`
+  Choice,    // one of the builder's `options`, by its one part
   Frame,     // the variables and stack of a suspended generator
   Closure,   // the code `object`; its parts are a tuple of cells and a tuple of defaults
   Partial,   // the callee, then arguments, the last of them by `names`
@@ -52,6 +54,7 @@ struct Symbol {
   std::string_view name;
   Syms parts;
   std::vector<std::string_view> names;
+  std::set<uint32_t> options;
   KindSet kinds;
   bool is_new = false;          // a runtime value that is certainly not a captured container
   bool holds_iterator = false;  // it is one, or has one among its parts

@@ -119,6 +119,6 @@ def sort(self: Any, /, *, key: Any = None, reverse: Any = False) -> None:
 
 @model("sorted")
 def sorted_(iterable: Any, /, *, key: Any = None, reverse: Any = False) -> Any:
-    items = list(iterable)
+    items = native.members(iterable) if key is None else list(iterable)
     native.sort_by(items, items if key is None else [key(item) for item in items], reverse)
     return items

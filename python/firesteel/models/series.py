@@ -81,8 +81,17 @@ def common_dtype(a: "Series", b: "Series") -> str:
     return left if INT_LIMITS[left] > INT_LIMITS[right] else right
 
 
+def counted(operand: Any, other: Any) -> Any:
+    """Bools are the narrowest ints, but beside a scalar they become the widest."""
+    if not isinstance(operand, Series) or operand.dtype_name != "bool":
+        return operand
+    return Series(int(operand.value), "int8" if isinstance(other, Series) else "int64")
+
+
 def arithmetic(operation: Any, left: Any, right: Any) -> "Series":
-    a, b = numeric(left), numeric(right)
+    if is_flag(left) and is_flag(right):
+        native.unsupported("does arithmetic on two Series of bools")
+    a, b = numeric(counted(left, right)), numeric(counted(right, left))
     dtype = common_dtype(a, b)
     if dtype in FLOATS:
         return real(operation(real(as_float(a), dtype).value, real(as_float(b), dtype).value), dtype)
@@ -193,7 +202,11 @@ def apply(series: "Series", function: Any, args: Any = ()) -> Any:
 
 def agreed(function: Any, one: Any, other: Any, args: Any) -> Any:
     written = native.output_size()
-    result, twin = native.each_element(function, one, *args), native.each_element(function, other, *args)
+    return same(native.each_element(function, one, *args), native.each_element(function, other, *args), written)
+
+
+def same(result: Any, twin: Any, written: int) -> Any:
+    """Of two runs, neither of which may have added to the `written` bytes of output."""
     if is_missing(result) and is_missing(twin) and native.output_size() == written:
         return result
     is_signed = type(twin) is float and native.is_negative_zero(twin)
@@ -216,7 +229,11 @@ def converted(series: "Series", dtype: Any) -> "Series":
             native.unsupported(PER_BATCH)
         return Series(NAN if is_missing(series.value) else str(series.value), "str")
     if series.dtype_name == "str":
-        native.unsupported("parses a Series of text")
+        if not is_named(dtype, ("float", "float64")):
+            native.unsupported("parses a Series of text as something other than floats")
+        if isinstance(series.value, str) and series.value.strip("0123456789.-"):
+            native.exit()
+        return real(float(series.value))
     number = Series(int(series.value), "int64") if series.dtype_name == "bool" else numeric(series)
     if is_named(dtype, ("float", "float64", "double")):
         return real(as_float(number))
@@ -276,6 +293,15 @@ def power(series: "Series", exponent: Any) -> "Series":
 
 class Index(NamedTuple):
     """Every Series here has the batch's own."""
+
+
+class Items(NamedTuple):
+    """A Series as a list or an array, to loop over."""
+
+    series: "Series"
+
+    def __iter__(self) -> Any:
+        return iter(self.series)
 
 
 class Series(NamedTuple):
@@ -389,6 +415,28 @@ class Series(NamedTuple):
 
     def astype(self, dtype: Any) -> "Series":
         return converted(self, dtype)
+
+    add, sub, mul, div, truediv, floordiv, mod = (
+        __add__,
+        __sub__,
+        __mul__,
+        __truediv__,
+        __truediv__,
+        __floordiv__,
+        __mod__,
+    )
+    lt, le, gt, ge, eq, ne, pow = __lt__, __le__, __gt__, __ge__, __eq__, __ne__, __pow__
+
+    def tolist(self) -> "Items":
+        return Items(self)
+
+    to_list = tolist
+
+    @property
+    def values(self) -> "Items":
+        if self.dtype_name not in ("str", "object"):  # Numbers would be numpy's scalars.
+            native.unsupported("uses the array behind a Series of numbers")
+        return Items(self)
 
     def copy(self) -> "Series":
         return self

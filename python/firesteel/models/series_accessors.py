@@ -1,5 +1,6 @@
 """`Series.str` and `Series.dt`."""
 
+import re
 from typing import Any, NamedTuple
 
 from firesteel.models import model, native
@@ -7,11 +8,16 @@ from firesteel.models.series import NAN, Series, is_missing, truth, whole
 
 # Up to here, Arrow changes the case of each letter as Python does, except for the sharp s.
 _LAST_PLAIN_LETTER = "\u012f"
+_UNSURE_SYNTAX = re.compile(r"\\[^dDsSwW\W]|[*+?}]\+|\)[*+{]|\[:|\{,|\(\?")
 _PATTERN_SIGNS = frozenset("\\.^$*+?{}[]|()")
 
 
 @model("native.texts_of")
 def texts_of(series: Series) -> "Texts":
+    if series.dtype_name == "inferred":  # A missing value would show whether the batch became text or objects.
+        if not isinstance(series.value, str):
+            native.exit()
+        return Texts(Series(series.value, "str"))
     if series.dtype_name not in ("str", "parts"):
         native.unsupported("uses .str of a Series that is not of text")
     return Texts(series)
@@ -53,10 +59,27 @@ def _ascii(text: str) -> str:
 
 
 def _literal(pattern: Any, regex: Any) -> Any:
-    """Arrow's regular expressions are not Python's."""
     if not isinstance(pattern, str) or not pattern or (regex and not _PATTERN_SIGNS.isdisjoint(pattern)):
-        native.unsupported("uses a regular expression on a Series")
+        native.unsupported("splits a Series by a regular expression")
     return pattern
+
+
+def _matches(pattern: Any, text: str) -> Any:
+    """Arrow's regular expressions agree with Python's on printable ASCII, but for empty matches and some syntax."""
+    if not isinstance(pattern, str) or not pattern.isascii() or _UNSURE_SYNTAX.search(pattern):
+        native.unsupported("uses a pattern on a Series that Arrow may read differently")
+    if not _ascii(text).isprintable():
+        native.exit()
+    found = False
+    for match in re.finditer(pattern, text):
+        found = True
+        if match.start() == match.end():
+            native.exit()
+    return found
+
+
+def _is_pattern(pattern: Any, regex: Any) -> Any:
+    return regex and not (isinstance(pattern, str) and _PATTERN_SIGNS.isdisjoint(pattern))
 
 
 class Texts(NamedTuple):
@@ -107,13 +130,15 @@ class Texts(NamedTuple):
 
     def replace(self, pat: Any, repl: str, *, regex: bool = False) -> Series:
         if regex and "\\" in repl:
-            native.unsupported("uses a regular expression on a Series")
-        return _changed(self, lambda text: text.replace(_literal(pat, regex), repl))
+            native.unsupported("uses groups in a replacement on a Series")
+        if _is_pattern(pat, regex):
+            return _changed(self, lambda text: re.sub(pat, repl, text) if _matches(pat, text) else text)
+        return _changed(self, lambda text: text.replace(_literal(pat, False), repl))
 
     def contains(self, pat: Any, *, regex: bool = True, na: Any = False) -> Series:
         if na is not False:
             native.unsupported("uses str.contains with na=")
-        return _tested(self, lambda text: _literal(pat, regex) in text)
+        return _tested(self, lambda text: _matches(pat, text) if _is_pattern(pat, regex) else pat in text)
 
     def startswith(self, pat: Any) -> Series:
         return _tested(self, lambda text: text.startswith(pat))

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from firesteel.models import model, native
 from firesteel.models import series as model_of_series
-from firesteel.models.series import INT_LIMITS, NAN, PER_BATCH, Index, Series, as_float, numeric, real
+from firesteel.models.series import INT_LIMITS, NAN, PER_BATCH, Index, Series, as_float, is_missing, numeric, real
 
 _DTYPES = {"tinyint": "int8", "smallint": "int16", "int": "int32", "bigint": "int64"}
 _EPOCH = datetime(1970, 1, 1)
@@ -37,14 +37,35 @@ class Frame(NamedTuple):
 
 
 @model("native.call_with_series")
-def call_with_series(chain: Any, columns: Any, result_type: str, zone: str) -> Any:
+def call_with_series(chain: Any, columns: Any, result_type: str, zone: str, has_loop: bool) -> Any:
     if not _HAS_PANDAS_3:
         native.unsupported("is a pandas UDF, and those compile only with pandas 3")
     if "timestamp" in result_type or "map<" in result_type or "interval" in result_type:
         native.unsupported("is a pandas UDF that returns " + result_type)
     arguments: Any = ()
     for value, column_type, nullable in columns:
-        arguments = native.join_tuple(arguments, (_column(value, column_type, nullable, zone),))
+        arguments = (*arguments, _column(value, column_type, nullable, zone))
+    if has_loop:
+        return _in_each_dtype(lambda chosen: _result(chain, chosen, result_type), (), arguments)
+    return _result(chain, arguments, result_type)
+
+
+def _in_each_dtype(run: Any, chosen: Any, columns: Any) -> Any:
+    """A loop would show whether a loose Series has ints or floats, so the UDF is run with both."""
+    if len(chosen) == len(columns):
+        return run(chosen)
+    column = columns[len(chosen)]
+    if not column.loose:
+        return _in_each_dtype(run, (*chosen, column), columns)
+    written = native.output_size()
+    with_floats = _in_each_dtype(run, (*chosen, real(column.value)), columns)
+    if is_missing(column.value):
+        return with_floats
+    with_ints = _in_each_dtype(run, (*chosen, Series(int(column.value), column.dtype_name)), columns)
+    return model_of_series.same(with_ints, with_floats, written)
+
+
+def _result(chain: Any, arguments: Any, result_type: str) -> Any:
     for function in chain:
         arguments = (native.call_on_batch(function, arguments),)
     result = arguments[0]
@@ -164,6 +185,11 @@ def _untied(x: Any, y: Any) -> Any:
 @model("series.abs", "series.absolute")
 def absolute(x: Series, /) -> Series:
     return x.abs()
+
+
+@model("series.pow")
+def power(x: Series, exponent: Any, /) -> Series:
+    return model_of_series.power(x, exponent)
 
 
 @model("series.square")

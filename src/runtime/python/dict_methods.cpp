@@ -121,6 +121,14 @@ Value pop(Context& context, Dict& dict, Value key) {
   return value.is(Kind::Unbound) && !context.failed() ? raise_key_error(context, key) : value;
 }
 
+const Tuple* pop_item(Context& context, Dict& dict) {
+  if (dict.size() == 0 || !may_change(context, dict.captured)) return context.exit();
+  const Dict::Entry& last = dict.entries().back();
+  const Tuple* pair = Tuple::make(context, std::array{last.key, last.value});
+  dict.erase(context, &last.value);
+  return pair;
+}
+
 void delete_item(Context& context, Dict& dict, Value key) {
   if (const Value* found = dict.find(context, key)) {
     if (may_change(context, dict.captured)) dict.erase(context, found);
@@ -239,6 +247,7 @@ void declare_dicts(Table& table) {
   table.method<set_default>("dict.setdefault(key, default=None, /)").mutates();
   table.method<pop>("dict.pop(key, /)").mutates();
   table.method<pop_or>("dict.pop(key, default, /)").mutates();
+  table.method<pop_item>("dict.popitem()").mutates();
   table.method<update>("dict.update(other, /)").mutates();
   table.method<update_by_keywords>("dict.update(**kwargs)").mutates();
   table.method<clear>("dict.clear()").mutates();

@@ -277,10 +277,18 @@ Value row_item(Context& context, const Tuple& row, Str name) {
   return field != nullptr ? *field : context.exit();
 }
 
+// What a Row has as a tuple hides a field of that name.
+bool is_tuples_own(std::string_view name) {
+  return name == "count" || name == "index" || name == "asDict" || name.starts_with("__");
+}
+
 Value field(Context& context, const Tuple& tuple, Str name) {
-  // What a Row has as a tuple hides a field of that name.
-  const bool hidden =
-      name.text == "count" || name.text == "index" || name.text == "asDict" || name.text.starts_with("__");
+  const bool hidden = is_tuples_own(name.text);
+  if (is_row(tuple) && name.text == "__fields__") {
+    List* names = List::make(context);
+    for (const std::string_view each : tuple.shape->fields) names->append(context, Str{each}.boxed());
+    return Value::object(names);
+  }
   if (const Value* found = field_named(tuple, name.text); found != nullptr && !(hidden && is_row(tuple))) return *found;
   if (tuple.shape == nullptr || tuple.shape->property == nullptr) return context.exit();
   return tuple.shape->property(context, tuple, name.text);
@@ -294,11 +302,66 @@ bool tuple_contains(Context& context, const Tuple& tuple, Value item) {
 
 bool list_contains(Context& context, ListValue list, Value item) { return contains(context, list, item); }
 
-Dict* row_as_dict(Context& context, const Tuple& row) {
-  if (!is_row(row)) return context.exit();
+Value with_rows_as_dicts(Context& context, Value value, int depth);
+
+Dict* fields_of(Context& context, const Tuple& row, int depth) {
   Dict* dict = Dict::make(context, row.size);
-  for (size_t i = 0; i < row.size; ++i) dict->set(context, Str{row.shape->fields[i]}.boxed(), row.items[i]);
+  for (size_t i = 0; i < row.size; ++i) {
+    dict->set(context, Str{row.shape->fields[i]}.boxed(),
+              depth > 0 ? with_rows_as_dicts(context, row.items[i], depth - 1) : row.items[i]);
+  }
   return dict;
+}
+
+Value with_rows_as_dicts(Context& context, Value value, int depth) {
+  if (depth == 0) return context.exit();
+  if (value.is(Kind::Tuple) && is_row(value.as<Tuple>()))
+    return Value::object(fields_of(context, value.as<Tuple>(), depth));
+  if (value.is(Kind::List)) {
+    List* list = List::make(context);
+    for (const Value item : items_of(value))
+      list->append(context, context.failed() ? item : with_rows_as_dicts(context, item, depth - 1));
+    return Value::object(list);
+  }
+  if (!value.is(Kind::Dict)) return value;
+  Dict* dict = Dict::make(context);
+  for (const Dict::Entry& entry : value.as<Dict>().entries()) {
+    if (!context.failed()) dict->set(context, entry.key, with_rows_as_dicts(context, entry.value, depth - 1));
+  }
+  return Value::object(dict);
+}
+
+Dict* row_as_dict(Context& context, const Tuple& row, bool recursive) {
+  constexpr int max_depth = 100;
+  return is_row(row) ? fields_of(context, row, recursive ? max_depth : 0) : context.exit();
+}
+
+bool is_row_value(Value value) { return value.is(Kind::Tuple) && is_row(value.as<Tuple>()); }
+
+// Of a Row or of None, whose other attributes are few.
+bool has_field(Context& context, OneOf<Kind::None, Kind::Tuple> owner, Str name) {
+  if (is_tuples_own(name.text) || (owner.is(Kind::Tuple) && !is_row(owner.as<Tuple>()))) return context.exit();
+  return owner.is(Kind::Tuple) && field_named(owner.as<Tuple>(), name.text) != nullptr;
+}
+
+Value field_or(Context& context, OneOf<Kind::None, Kind::Tuple> owner, Str name, Value fallback) {
+  return has_field(context, owner, name) ? *field_named(owner.as<Tuple>(), name.text) : fallback;
+}
+
+List* transposed(Context& context, Iterable rows) {
+  std::vector<std::span<const Value>> sources;
+  for (const Value row : elements_of(context, rows)) {
+    if (!row.is(iterable_kinds)) return context.exit();
+    sources.push_back(elements_of(context, row));
+  }
+  List* columns = List::make(context);
+  const auto has = [&](std::span<const Value> source) { return columns->size < source.size(); };
+  while (!sources.empty() && std::ranges::all_of(sources, has)) {
+    List* column = List::make(context, sources.size());
+    for (const auto& source : sources) column->append(context, source[columns->size]);
+    columns->append(context, Value::object(as_tuple(context, column)));
+  }
+  return columns;
 }
 
 Str concatenate_text(Context& context, Arguments parts) {
@@ -323,6 +386,10 @@ void declare_sequences(Table& table) {
   table.function<delete_slice>("native.delete_slice(a, start, stop, step)").mutates();
   table.function<sort_by>("native.sort_by(list, keys, reverse)").mutates();
   table.function<field>("native.field(tuple, name)");
+  table.function<transposed>("native.transposed(rows)").iterator();
+  table.function<is_row_value>("native.isinstance.Row(value)");
+  table.function<has_field>("hasattr(obj, name, /)").samples("obj", "[None, Row(a=1, b=None)]");
+  table.function<field_or>("getattr(obj, name, default, /)").samples("obj", "[None, Row(a=1, b=None)]");
   table.function<empty_list>("list()").only_allocates();
   table.function<list_of>("list(iterable, /)").rejects_none();
   table.function<empty_tuple>("tuple()");
@@ -354,7 +421,7 @@ void declare_sequences(Table& table) {
   table.method<count<Kind::Tuple>>("tuple.count(value, /)");
   table.method<index_of<Kind::List>>("list.index(value, start=0, stop=9223372036854775807, /)");
   table.method<index_of<Kind::Tuple>>("tuple.index(value, start=0, stop=9223372036854775807, /)");
-  table.method<row_as_dict>("Row.asDict()").samples("self", "[Row(a=1, b='x'), (1,)]");
+  table.method<row_as_dict>("Row.asDict(recursive=False)").samples("self", "[Row(a=1, b='x'), (1,)]");
 }
 
 }  // namespace firesteel::python

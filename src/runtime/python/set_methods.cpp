@@ -138,6 +138,14 @@ bool is_disjoint(Context& context, const Set& set, Iterable other) {
   return !context.failed() && common->size() == 0;
 }
 
+// For sorting, which does not mind their order.
+List* members(Context& context, const Set& set) {
+  List* list = List::make(context, set.size());
+  for (size_t slot = set.next_slot(0); slot < set.slots().size(); slot = set.next_slot(slot + 1))
+    list->append(context, set.slots()[slot].key);
+  return list;
+}
+
 template <bool Frozen>
 bool is_set(Value value) {
   return value.is(Kind::Set) && value.as<Set>().frozen == Frozen;
@@ -159,6 +167,7 @@ void declare_sets(Table& table) {
   table.function<display>("native.set(members)");
   table.function<is_set<false>>("native.isinstance.set(value)");
   table.function<is_set<true>>("native.isinstance.frozenset(value)");
+  table.function<members>("native.members(set)");
   table.function<hash>("hash(obj, /)");
   table.function<contains>("operator.contains(a, b, /)");
   table.method<add>("set.add(object, /)").mutates();
@@ -182,6 +191,7 @@ void declare_sets(Table& table) {
   table.function<between_sets<difference>>("operator.sub(a, b, /)");
   table.function<between_sets<symmetric_difference>>("operator.xor(a, b, /)");
   table.function<between_keys<union_of>>("operator.or_(a, b, /)");
+  table.function<between_keys<intersection>>("operator.and_(a, b, /)");
   table.function<between_keys<difference>>("operator.sub(a, b, /)");
   table.function<in_place<update, union_of>>("operator.ior(a, b, /)").mutates();
   table.function<in_place<intersection_update, intersection>>("operator.iand(a, b, /)").mutates();

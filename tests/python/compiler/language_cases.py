@@ -250,6 +250,29 @@ def captured_objects(key):
     return RATES.of(key), text, Point(key), [Point(1, y=key)][0].y
 
 
+OPERATIONS = {"add": lambda a, b: a + b, "max": max, "scaled": functools.partial(_affine, 2)}
+RULES = [("short", lambda text: len(text) < 4), ("digits", str.isdigit)]
+GRADES = collections.defaultdict(lambda: "?", {"add": "A"})
+
+
+@functools.cache
+def _shouted(text):
+    return text.upper()
+
+
+@case("name string", ["add", "max", "scaled", "12", "1.5"])
+def functions_that_depend_on_the_row(name):
+    operation = OPERATIONS.get(name)
+    parse = int if name.isdigit() else len if name.isalpha() else float
+    passed = [label for label, rule in RULES if rule(name)], any(rule(name) for _, rule in RULES)
+    return operation(1, 2) if operation else None, parse(name), passed, GRADES[name], _shouted(name)
+
+
+@case("text string", ["a=1,b=2", "a=1,b", ""])
+def transposing(text):
+    return list(zip(*[pair.split("=") for pair in text.split(",")]))  # noqa: B905
+
+
 @case("n long, text string", [(1, "a"), (None, None)])
 def classes(n, text):
     return [

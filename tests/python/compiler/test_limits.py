@@ -54,15 +54,17 @@ def test_rare_branch_with_unknown_call_exits():
 
 STATEFUL = {
     "global": "count = 0\ndef f(n):\n    global count\n    count += 1\n    return count",
-    "cell": "def make():\n    c = 0\n    def f(n):\n        nonlocal c\n        c += n\n        return c\n    return f\nf = make()",
+    "cell": "def make(c):\n  def f(n):\n    nonlocal c\n    c += n\n    return c\n  return f\nf = make(0)",
     "default": "def f(n, seen=[]):\n    seen.append(n)\n    return len(seen)",
     "item": "last = {}\ndef f(n):\n    before, last['n'] = last.get('n'), n\n    return before",
     "nested": "groups = {0: [], 1: []}\ndef f(n):\n    groups[n % 2].append(n)\n    return len(groups[0])",
     "merged": "shared = []\ndef f(n):\n    out = shared if n else []\n    out += [n]\n    return len(out)",
     "stored": "shared = []\ndef f(n):\n    box = {n: shared}\n    box[n].append(n)\n    return len(shared)",
     "attribute": "class C:\n    total = 0\nc = C()\ndef f(n):\n    if n:\n        c.total += n\n    return c.total + n",
-    "behind a gap": "import os\nseen = {}\ndef f(n):\n    if n not in seen:\n        seen[n] = os.getpid()\n    return n + len(seen)",
+    "after a gap": "import os\nd = {}\ndef f(n):\n  if n not in d:\n    d[n] = os.getpid()\n  return n + len(d)",
     "iterator": "import itertools\nids = itertools.count()\ndef f(n):\n    return n + 1 if n else next(ids)",
+    "grouping": "import collections\nd = collections.defaultdict(list)\ndef f(n):\n    return d[0].append(n)",
+    "cache": "import functools, uuid\ng = functools.cache(lambda n: str(uuid.uuid4()))\ndef f(n):\n    return g(n)",
     "defaultdict": "import collections\nd = collections.defaultdict(int)\ndef f(n):\n    return d[n] + len(d)",
 }
 
@@ -182,8 +184,12 @@ def test_rows_by_field_and_by_key():
     def describe(order):
         return Row(first=order.lines[0].qty, names=[name for name in order.asDict()], count=order["count"])
 
+    def inspect(order):
+        return order.asDict(True), getattr(order, "note", 0), hasattr(order, "lines"), isinstance(order, Row)
+
     rows = [(Row(count=7, lines=[Row(qty=2)]),)]
-    check(describe, "order struct<count:int,lines:array<struct<qty:int>>>", rows)
+    for function in (describe, inspect):
+        check(function, "order struct<count:int,lines:array<struct<qty:int>>>", rows)
 
 
 def test_threads_share_a_kernel():

@@ -22,7 +22,8 @@ def differences(seed, source, rows, taken, answers, tally):
         tally["rows"] += expected is not None
         tally["kept"] += actual is not EXITED
         if actual is not EXITED and actual != expected:
-            yield f"seed {seed}\n{source[source.index('def f(') :]}row     {row!r}\nkernel  {actual}\nCPython {expected}"
+            function = source[source.index("def f(") :]
+            yield f"seed {seed}\n{function}row     {row!r}\nkernel  {actual}\nCPython {expected}"
             return
 
 

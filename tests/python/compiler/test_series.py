@@ -72,6 +72,12 @@ COMPILED = [
     ("int", lambda t: t.dt.hour + 100 * t.dt.day_of_week + 1000 * t.dt.year),
     ("string", lambda t: t.dt.strftime("%d %H:%M") + t.dt.day_name()),
     ("double", lambda x: pd.Series([value * 2 if value > 0 else None for value in x])),
+    ("long", lambda n, k: pd.Series([a * b if a > 0 else None for a, b in zip(n, k.tolist(), strict=False)])),
+    ("string", lambda s: s.str[:1].str.replace(r"[a-x]|\d+", "_", regex=True)),
+    ("boolean", lambda s: s.str[:1].str.contains(r"^\w$")),
+    ("double", lambda x: x.astype(str).str[:3].astype(float)),
+    ("double", lambda x, n: (x > 1) * 300 + (x > 0) * n + x.mul(2).div(3) + np.power(x, 2)),
+    ("string", lambda s: s.apply(str).str.strip()),
     ("string", looped),
     ("long", with_local_table),
 ]
@@ -147,7 +153,7 @@ def numbered(x):
 def numbered_batches(x):
     count = 0
     for batch in x:
-        count += 1
+        count += 2
         yield batch + count
 
 
