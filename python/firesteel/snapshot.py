@@ -191,7 +191,7 @@ class _Snapshot:
         if kind is int or kind is str:
             return {"type": "opaque", "name": "an int of more than 64 bits" if kind is int else "a lone surrogate"}
         if issubclass(kind, tuple) and named_tuple_fields(kind) is not None:
-            return {"type": "tuple", "class": self.operand(kind), "items": self.operands(value)}
+            return {"type": "tuple", "class": self.operand(kind), "items": self.operands(tuple.__iter__(value))}
         if call := as_call(value):
             return {"type": "call", "name": call[0], "items": self.operands(call[1:])}
         return None

@@ -12,6 +12,14 @@ namespace {
 constexpr auto absent_classes = std::to_array<std::string_view>(
     {"complex", "bytearray", "memoryview", "numpy.ndarray", "pandas.Series", "pandas.DataFrame", "pandas.Timestamp"});
 
+Sym is_of(Builder& builder, Sym value, KindSet kinds) {
+  const bool tells_numbers_apart =
+      kinds.overlaps(Kind::Int) != kinds.overlaps(Kind::Float) && builder.kinds_of(value).overlaps(Kind::Float);
+  const Code* code = builder.compilation().place.code;
+  if (tells_numbers_apart && (code == nullptr || !code->is_model)) ++builder.compilation().number_types_seen;
+  return builder.is(value, kinds);
+}
+
 Sym is_instance_of_name(Builder& builder, Sym value, std::string_view name) {
   if (name == "object") return builder.boolean(true);
   if (const std::optional<python::Raise> type = python::exception_named(name)) {
@@ -28,7 +36,7 @@ Sym is_instance_of_name(Builder& builder, Sym value, std::string_view name) {
   if (kinds.empty() && std::ranges::find(absent_classes, name) == absent_classes.end()) {
     builder.unsupported("tests for the class " + std::string(name));
   }
-  return builder.is(value, kinds);
+  return is_of(builder, value, kinds);
 }
 
 Sym is_instance(Builder& builder, Sym value, Sym classes) {
@@ -43,7 +51,7 @@ Sym is_instance(Builder& builder, Sym value, Sym classes) {
     kinds = kinds | plain;
     if (plain.empty()) others.push_back(each);
   }
-  Sym result = builder.is(value, kinds);
+  Sym result = is_of(builder, value, kinds);
   for (const Sym other : others) {
     result = builder.choose(
         result, [&] { return builder.boolean(true); }, [&] { return is_instance(builder, value, other); });
@@ -143,7 +151,7 @@ Sym same_class(Builder& builder, Sym a, Sym b) {
                         : b->tag == Tag::Name ? kinds_of_class(b->name, false)
                                               : KindSet();
   if (kinds.empty() || kinds == Kind::Exception) builder.unsupported("compares a class with " + describe(builder, b));
-  const Sym is_kind = builder.is(value, kinds);
+  const Sym is_kind = is_of(builder, value, kinds);
   if (!kinds.overlaps(Kind::Tuple | Kind::Dict | Kind::Set)) return is_kind;
   return builder.choose(
       is_kind, [&] { return call_entry(builder, "native.is_plain", {value}); }, [&] { return builder.boolean(false); });

@@ -71,6 +71,7 @@ struct Compilation {
   } place;
   std::vector<const Object*> inlined;
 
+  size_t number_types_seen = 0;  // places where it may show whether a number is an int or a float
   BatchScope batch;
   std::map<ValueId, ValueId> collectors;  // such lists, with the first value of their scope
 

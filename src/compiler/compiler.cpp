@@ -96,7 +96,9 @@ std::shared_ptr<const Program> build(std::string_view bytes, const UdfSignature&
   }
   if (size > max_instructions) compilation.refuse("is too large to compile");
   program.is_pure &= compilation.gaps.empty();
-  if (!program.is_pure && !compilation.must_be_pure.empty()) throw Refusal{compilation.must_be_pure};
+  if (!program.is_pure && !compilation.must_be_pure.empty()) {
+    throw Refusal{compilation.gaps.empty() ? compilation.must_be_pure : compilation.gaps[0].reason};
+  }
   program.constant_bytes = program.constants.arena().bytes_held();
   return snapshot.program;
 }

@@ -91,6 +91,8 @@ constexpr auto intrinsics = std::to_array<IntrinsicEntry>({
     {"native.name_of", 1, 1, name_of},
     {"native.is_slice", 1, 1, [](Builder& b, const Syms& v) { return b.boolean(v[0]->tag == Tag::Slice); }},
     {"native.bounds_of", 1, 1, [](Builder& b, const Syms& v) { return b.tuple(v[0]->parts); }},
+    {"native.number_types_seen", 0, 0,
+     [](Builder& b, const Syms&) { return b.integer(static_cast<int64_t>(b.compilation().number_types_seen)); }},
     {"native.collected", 1, 1, collected},
     {"native.keyword_items", 1, 1, keyword_items},
     {"native.dict", 2, 2, [](Builder& b, const Syms& v) { return dict_of_series(b, {v[0]}, {v[1]}); }},
@@ -133,6 +135,11 @@ std::set<uint32_t> check_element_loop(Builder& builder, const Code& code, const 
 
 const python::Entry& entry_within_batch(Builder& builder, const python::Entry& entry, const Syms& arguments) {
   Compilation& compilation = builder.compilation();
+  const auto may_be_number = [&](Sym each) {
+    return !builder.constant_of(each) && builder.kinds_of(each).overlaps(Kind::Float | Kind::Tuple);
+  };
+  const bool makes_text = entry.result.kinds.overlaps(Kind::Str | Kind::Bytes) && entry.result.kinds != KindSet::any();
+  if (makes_text && std::ranges::any_of(arguments, may_be_number)) ++compilation.number_types_seen;
   const BatchScope& scope = compilation.batch;
   if (scope.first_value == 0 || !entry.is_mutator ||
       (arguments[0]->is_new && arguments[0]->number >= scope.first_value))

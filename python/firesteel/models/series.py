@@ -192,12 +192,21 @@ def apply(series: "Series", function: Any, args: Any = ()) -> Any:
     if series.dtype_name in ("datetime", "float32"):
         native.unsupported("applies a function to a Series of timestamps or of float32")
     if series.loose:
+        written, seen = native.output_size(), native.number_types_seen()
+        result = native.each_element(function, value, *args)
+        require_no_more_seen(seen)
         if value != value or native.floor(value) != value:
-            return native.each_element(function, value, *args)
-        return agreed(function, int(value), value, args)
+            return result
+        return same(native.each_element(function, int(value), *args), result, written)
     if series.dtype_name == "inferred" and (value is None or type(value) is int):
         return agreed(function, value, NAN if value is None else float(value), args)
     return native.each_element(function, value, *args)
+
+
+def require_no_more_seen(seen: int) -> None:
+    """An exit would not do: the worker would be given the kernel's batch, which is not Spark's."""
+    if native.number_types_seen() != seen:
+        native.refuse(PER_BATCH)
 
 
 def agreed(function: Any, one: Any, other: Any, args: Any) -> Any:

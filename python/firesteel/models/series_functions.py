@@ -57,8 +57,9 @@ def _in_each_dtype(run: Any, chosen: Any, columns: Any) -> Any:
     column = columns[len(chosen)]
     if not column.loose:
         return _in_each_dtype(run, (*chosen, column), columns)
-    written = native.output_size()
+    written, seen = native.output_size(), native.number_types_seen()
     with_floats = _in_each_dtype(run, (*chosen, real(column.value)), columns)
+    model_of_series.require_no_more_seen(seen)
     if is_missing(column.value):
         return with_floats
     with_ints = _in_each_dtype(run, (*chosen, Series(int(column.value), column.dtype_name)), columns)

@@ -173,6 +173,9 @@ def numbered_batches(x):
         lambda x: x.apply(lambda value: (x + value).iloc[0]),
         lambda x: pd.Series([1.0]),
         lambda n: n.astype(str),
+        lambda n: n.map(str),
+        lambda n: n.apply(lambda value: isinstance(value, int)),
+        lambda n: pd.Series([f"#{value}" for value in n]),
     ],
 )
 def test_what_depends_on_other_rows_is_refused(function):
@@ -182,7 +185,6 @@ def test_what_depends_on_other_rows_is_refused(function):
 
 def test_one_exit_sends_the_whole_batch_to_a_worker():
     assert kernel_of(lambda n: n * 2**30, "long").run([1, None, 3]).values == [EXITED] * 3
-    assert kernel_of(lambda n: n.map(str), "string").run([1, None]).values == [EXITED] * 2
 
 
 def test_iterator_of_batches():
