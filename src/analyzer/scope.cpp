@@ -56,7 +56,7 @@ Operand Scope::resolve_kind(const ast::ExprPtr& expr) {
           [&](const ast::ColumnAt& at) { return operand_of(original_->output.at(at.index)); },
           [&](const ast::Call& call) { return resolve(call, children); },
           [&](const ast::PythonCall& call) { return call_python(call.function, children); },
-          [&](const ast::Subquery& subquery) { return resolve(subquery, children); },
+          [&](const ast::Subquery& subquery) { return resolve(subquery, children, false); },
           [&](const ast::Over& over) { return resolve_window(*this, over, children[0]); },
           [&](const ast::Cast& cast) {
             return functions::explicit_cast(resolve(children[0]), cast.type, cast.mode, context);
@@ -181,6 +181,9 @@ Operand Scope::resolve(const ast::Call& call, const ast::Exprs& children) {
     }
     return call_python(function, children);
   }
+  if (name == "not" && children.size() == 1 && children[0]->as<ast::Subquery>() != nullptr) {
+    return analysis_.call(name, {resolve(*children[0]->as<ast::Subquery>(), children[0]->children, true)});
+  }
   if (name == "grouping" || name == "grouping_id") return grouping_placeholder(name, resolve_all(children));
 
   const bool was_in_aggregate = std::exchange(in_aggregate_, in_aggregate_ || functions::is_aggregate(name));
@@ -214,44 +217,6 @@ Operand Scope::call_python(const PythonFunctionPtr& function, const ast::Exprs& 
   }
   return {make_expr(std::move(call), std::move(values), function->return_type, true),
           fmt::format("{}({})", function->name, fmt::join(texts, ", "))};
-}
-
-Operand Scope::resolve(const ast::Subquery& subquery, const ast::Exprs& children) {
-  const std::vector<Operand> sought = resolve_all(children);
-  OuterQuery outer{*this};
-  Analysis inner = analysis_;
-  inner.outer = &outer;
-  PlanPtr query = inner.relation(subquery.query);
-
-  const size_t width = query->output.size();
-  DataType type = TypeId::Boolean;
-  Exprs values;
-  bool nullable = false;
-  std::string text = "exists()";
-  if (subquery.kind == SubqueryKind::Scalar) {
-    if (width != 1) {
-      throw analysis_error("INVALID_SUBQUERY_EXPRESSION.SCALAR_SUBQUERY_RETURN_MORE_THAN_ONE_OUTPUT_COLUMN",
-                           fmt::format("Scalar subquery must return only one column, but got {}.", width));
-    }
-    type = query->output[0]->field.type;
-    nullable = true;
-    text = "scalarsubquery()";
-  } else if (subquery.kind == SubqueryKind::In) {
-    if (width != 1 || sought.size() != 1) throw unsupported("IN with a subquery of other than one column");
-    const ColumnPtr& column = query->output[0];
-    const auto common = functions::wider_type(sought[0].expr->type, column->field.type, analysis_.context);
-    if (!common) {
-      throw analysis_error("DATATYPE_MISMATCH.IN_SUBQUERY_DATA_TYPE_MISMATCH",
-                           fmt::format(R"(Cannot look for a "{}" in a subquery of "{}".)", sought[0].expr->type.sql(),
-                                       column->field.type.sql()));
-    }
-    values.push_back(functions::implicit_cast(sought[0].expr, *common, analysis_.context));
-    query = project(query, {converted(column, *common, analysis_.context)});
-    nullable = values[0]->nullable || query->output[0]->field.nullable;
-    text = fmt::format("({} IN (listquery()))", sought[0].text);
-  }
-  values.insert(values.end(), outer.values.begin(), outer.values.end());
-  return {make_expr(Subquery{subquery.kind, query, outer.ids}, std::move(values), type, nullable), text};
 }
 
 void reject(const Operand& operand, int traits, std::string_view clause) {

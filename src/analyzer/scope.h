@@ -40,7 +40,9 @@ class Scope {
   Operand call_python(const plan::PythonFunctionPtr& function, const ast::Exprs& children);
   functions::Argument lambda_argument(const ast::Lambda& lambda, const ast::ExprPtr& body);
   std::vector<functions::Argument> arguments(const ast::Exprs& children);
-  Operand resolve(const ast::Subquery& subquery, const ast::Exprs& children);
+
+  // scope_subqueries.cpp
+  Operand resolve(const ast::Subquery& subquery, const ast::Exprs& children, bool is_negated);
 
   // scope_columns.cpp
   Operand column(const ast::Column& column);

@@ -53,6 +53,24 @@ Specification resolve_specification(Scope& scope, const ast::Over& over) {
   return spec;
 }
 
+// Days for a date, and else microseconds.
+Operand interval_offset(Scope& scope, const Operand& offset, const DataType& key) {
+  constexpr int64_t day = int64_t{86'400} * 1'000'000;
+  const Analysis& analysis = scope.analysis();
+  const Value length = scope.constant(offset, "The bound of a window frame");
+  if (length.is_null()) return offset;
+  if (key.is(TypeId::Date)) {
+    if (length.integer() % day != 0) throw unsupported("part of a day as the bound of a window frame over dates");
+    return analysis.literal(TypeId::Int, {length.integer() / day});
+  }
+  // Spark adds whole days on the session's clock.
+  const std::string zone = analysis.settings.time_zone();
+  if (key.is(TypeId::Timestamp) && length.integer() / day != 0 && zone != "UTC" && zone != "Etc/UTC") {
+    throw unsupported("days as the bound of a window frame over timestamps, in a time zone other than UTC");
+  }
+  return offset;
+}
+
 // A range is measured in the type of its one sort key.
 Operand range_offset(Scope& scope, const Operand& offset, const Specification& spec) {
   if (spec.order.size() > 1) {
@@ -67,7 +85,11 @@ Operand range_offset(Scope& scope, const Operand& offset, const Specification& s
   if (key.is(TypeId::Date) && type.is_integral()) {
     return {functions::implicit_cast(offset.expr, TypeId::Int, scope.analysis().context)};
   }
-  if (!type.is_numeric()) throw unsupported("an interval as the bound of a window frame");
+  if (type.is(TypeId::DayTimeInterval) &&
+      (key.is(TypeId::Date) || key.is(TypeId::Timestamp) || key.is(TypeId::TimestampNtz))) {
+    return interval_offset(scope, offset, key);
+  }
+  if (!type.is_numeric()) throw unsupported(fmt::format("an {} as the bound of a window frame", type.simple_string()));
   throw frame_mismatch(
       "RANGE_FRAME_INVALID_TYPE",
       fmt::format(R"(The data type "{}" used in the order specification does not support the data type )"

@@ -61,10 +61,14 @@ bool sees_ties(const WindowCall& window) {
 }
 
 std::string bound_sql(ExpressionSql& sql, const FrameBound& bound) {
+  const auto offset = [&] {
+    const std::string size = sql.constant(bound.offset_type, bound.offset);
+    return bound.offset_type.is(TypeId::DayTimeInterval) ? "to_microseconds(" + size + ")" : size;
+  };
   switch (bound.kind) {
     case FrameBound::Kind::UnboundedPreceding: return "UNBOUNDED PRECEDING";
-    case FrameBound::Kind::Preceding: return sql.constant(bound.offset_type, bound.offset) + " PRECEDING";
-    case FrameBound::Kind::Following: return sql.constant(bound.offset_type, bound.offset) + " FOLLOWING";
+    case FrameBound::Kind::Preceding: return offset() + " PRECEDING";
+    case FrameBound::Kind::Following: return offset() + " FOLLOWING";
     case FrameBound::Kind::UnboundedFollowing: return "UNBOUNDED FOLLOWING";
     case FrameBound::Kind::CurrentRow: break;
   }

@@ -3,6 +3,8 @@ from pyspark.sql import functions as F
 
 from support.frames import cases
 
+LAST_DAY = "RANGE BETWEEN INTERVAL 1 DAY PRECEDING AND CURRENT ROW"
+
 
 def by_pay():
     return Window.partitionBy("post").orderBy("pay")
@@ -92,6 +94,8 @@ test_windows = cases(
         ),
         "top of each": lambda t: t.crew.withColumn("n", F.row_number().over(by_pay())).filter("n = 1 AND id > 2"),
         "frame in sql": "SELECT id, sum(id) OVER (ORDER BY id ROWS BETWEEN 2 PRECEDING AND 1 PRECEDING) FROM crew",
+        "range of time": f"SELECT id, sum(id) OVER (ORDER BY timestamp_seconds(pay * 7200) {LAST_DAY}) AS n FROM crew",
+        "range of dates": f"SELECT id, sum(id) OVER (ORDER BY date_from_unix_date(id) {LAST_DAY}) AS n FROM crew",
         "unordered": lambda t: t.crew.select(F.rank().over(Window.partitionBy("post"))),
         "without over": lambda t: t.crew.select(F.row_number()),
         "not a window function": lambda t: t.crew.select(F.abs("id").over(by_pay())),

@@ -121,6 +121,8 @@ test_subqueries = cases(
         "lateral": "SELECT id, n FROM crew c, LATERAL (SELECT count(*) AS n FROM crew WHERE chief = c.id) WHERE id < 3",
         "lateral generator": "SELECT id, col FROM crew LEFT JOIN LATERAL explode(array_repeat(id, chief - 2))",
         "qualify": "SELECT name FROM crew QUALIFY rank() OVER (PARTITION BY post ORDER BY pay DESC) = 1",
+        "pairs": "SELECT id FROM crew WHERE (post, id) IN (SELECT post, level FROM posts)",
+        "pairs, negated": "SELECT id FROM crew WHERE (post, id) NOT IN (SELECT post, level FROM posts)",
         "many rows": "SELECT (SELECT id FROM crew) AS id",
         "two columns": "SELECT (SELECT id, pay FROM crew) AS id",
         "with": "WITH a AS (SELECT id FROM crew), crew(n) AS (SELECT id + 1 FROM a) SELECT n FROM a JOIN crew ON id=n",
