@@ -90,7 +90,7 @@ PlanPtr resolve(Analysis& analysis, const ast::Range& range) {
 }
 
 PlanPtr resolve(Analysis& analysis, const ast::LocalData& data) {
-  const int64_t partitions = analysis.settings.default_parallelism();
+  const auto partitions = data.from_arrow ? std::nullopt : std::optional(analysis.settings.default_parallelism());
   if (!data.schema) return local_scan(data.table, data.table->fields(), partitions);
   const std::span<const Field> declared = data.schema->fields();
   if (!data.table) {
