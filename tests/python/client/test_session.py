@@ -78,7 +78,8 @@ def test_report_takes_only_a_frame():
 def test_the_stub_lists_what_the_native_module_has():
     def declared(body):
         definitions = [node for node in body if isinstance(node, ast.ClassDef | ast.FunctionDef)]
-        return {node.name: declared(node.body) for node in definitions if not node.name.startswith("__")}
+        attributes = {node.target.id: {} for node in body if isinstance(node, ast.AnnAssign)}
+        return attributes | {node.name: declared(node.body) for node in definitions if not node.name.startswith("__")}
 
     def present(owner):
         members = {name: member for name, member in vars(owner).items() if not name.startswith("__")}
