@@ -48,7 +48,7 @@ _MUTATORS = {
     *(f"operator.{name}" for name in ("setitem", "delitem", "iadd", "imul", "ior", "iand", "isub", "ixor")),
 }
 _REBINDERS = frozenset({"setattr", "delattr", "__dict__", "vars", "globals", "exec", "eval", "__setattr__"})
-_DICT_CLASSES = {dict: "dict", Counter: "Counter", OrderedDict: "OrderedDict"}
+_DICT_CLASSES: dict[type, str] = {dict: "dict", Counter: "Counter", OrderedDict: "OrderedDict"}
 _ABSENT = object()
 
 Operand = Any
@@ -167,6 +167,8 @@ class _Snapshot:
             return {"type": "property", "items": [self.operand(value.getter)]}
         if kind is _Opaque:
             return {"type": "opaque", "name": value.what}
+        if (stand_in := as_stand_in(value)) is not value:
+            return {"type": "alias", "items": [self.operand(stand_in)]}
         return self.data(value) or self.library_object(value) or self.callable(value) or self.instance(value)
 
     def contents(self, values: Iterable[object], count: int) -> list[Operand]:
@@ -177,8 +179,6 @@ class _Snapshot:
 
     def data(self, value: Any) -> Node | None:
         kind = type(value)
-        if (stand_in := as_stand_in(value)) is not value:
-            return {"type": "alias", "items": [self.operand(stand_in)]}
         if kind in (tuple, list, set, frozenset):
             return {"type": kind.__name__, "items": self.contents(value, len(value))}
         if kind in _DICT_CLASSES:

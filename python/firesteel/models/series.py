@@ -318,7 +318,7 @@ class Series(NamedTuple):
     dtype_name: str
     loose: bool = False
 
-    def __add__(self, other: Any) -> "Series":  # type: ignore[override]
+    def __add__(self, other: Any) -> "Series":
         return add(self, other)
 
     def __radd__(self, other: Any) -> "Series":
@@ -330,10 +330,10 @@ class Series(NamedTuple):
     def __rsub__(self, other: Any) -> "Series":
         return arithmetic(operator.sub, other, self)
 
-    def __mul__(self, other: Any) -> "Series":  # type: ignore[override]
+    def __mul__(self, other: Any) -> "Series":
         return arithmetic(operator.mul, self, other)
 
-    def __rmul__(self, other: Any) -> "Series":  # type: ignore[override]
+    def __rmul__(self, other: Any) -> "Series":
         return arithmetic(operator.mul, other, self)
 
     def __truediv__(self, other: Any) -> "Series":
@@ -425,21 +425,8 @@ class Series(NamedTuple):
     def astype(self, dtype: Any) -> "Series":
         return converted(self, dtype)
 
-    add, sub, mul, div, truediv, floordiv, mod = (
-        __add__,
-        __sub__,
-        __mul__,
-        __truediv__,
-        __truediv__,
-        __floordiv__,
-        __mod__,
-    )
-    lt, le, gt, ge, eq, ne, pow = __lt__, __le__, __gt__, __ge__, __eq__, __ne__, __pow__
-
     def tolist(self) -> "Items":
         return Items(self)
-
-    to_list = tolist
 
     @property
     def values(self) -> "Items":
@@ -456,8 +443,6 @@ class Series(NamedTuple):
     def notna(self) -> "Series":
         return truth(not is_missing(self.value))
 
-    isnull, notnull = isna, notna
-
     def fillna(self, value: Any) -> "Series":
         if self.dtype_name == "inferred" and not isinstance(value, Series):
             if not is_missing(self.value) and (type(self.value) is str) != (type(value) is str):
@@ -472,7 +457,7 @@ class Series(NamedTuple):
         return choose(not flag(cond), self, other)
 
     def between(self, left: Any, right: Any) -> "Series":
-        return (self >= left) & (self <= right)
+        return truth(flag(self >= left) & flag(self <= right))
 
     def isin(self, values: Any) -> "Series":
         if not isinstance(values, (list, tuple, set)) or self.dtype_name in ("datetime", "float32", "object"):
@@ -492,3 +477,10 @@ class Series(NamedTuple):
         if na_action is not None and na_action != "ignore":
             native.exit()
         return inferred(self.value if na_action is not None and is_missing(self.value) else apply(self, func))
+
+
+_ALIASES = {"div": "__truediv__", "to_list": "tolist", "isnull": "isna", "notnull": "notna"}
+for _name in ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "lt", "le", "gt", "ge", "eq", "ne"):
+    _ALIASES[_name] = f"__{_name}__"
+for _name, _method in _ALIASES.items():
+    setattr(Series, _name, getattr(Series, _method))

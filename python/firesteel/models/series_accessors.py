@@ -197,7 +197,13 @@ class Dates(NamedTuple):
     def dayofweek(self) -> Series:
         return _field(self, lambda moment: moment.weekday())
 
-    weekday = day_of_week = dayofweek
+    @property
+    def day_of_week(self) -> Series:
+        return self.dayofweek
+
+    @property
+    def weekday(self) -> Series:
+        return self.dayofweek
 
     @property
     def date(self) -> Series:

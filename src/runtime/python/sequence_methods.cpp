@@ -29,6 +29,15 @@ const Tuple* record(Context& context, OneOf<Kind::Prepared> shape, Arguments ite
   return Tuple::make(context, items, &shape.as<const TupleShape>());
 }
 
+// A tuple may be made on the way to a handler, where the usual thunk would take the exception for its own failure.
+Value tuple_thunk(Context& context, const Value* items, size_t count) {
+  return Value::object(tuple_display(context, {items, count}));
+}
+
+Value record_thunk(Context& context, const Value* arguments, size_t count) {
+  return Value::object(record(context, arguments[0], {arguments + 1, count - 1}));
+}
+
 void append_all(Context& context, List& list, std::span<const Value> items) {
   list.reserve(context, list.size + items.size());
   std::ranges::copy(items, list.items + list.size);
@@ -376,8 +385,8 @@ Str concatenate_text(Context& context, Arguments parts) {
 
 void declare_sequences(Table& table) {
   table.function<list_display>("native.list(items)").only_allocates();
-  table.function<tuple_display>("native.tuple(items)").only_allocates();
-  table.function<record>("native.record(shape, items)").only_allocates();
+  table.function<tuple_display>("native.tuple(items)").only_allocates().thunk = tuple_thunk;
+  table.function<record>("native.record(shape, items)").only_allocates().thunk = record_thunk;
   table.function<concatenate_text>("native.concat(parts)").only_allocates();
   table.function<slice_list>("native.slice(a, start, stop, step, /)");
   table.function<slice_tuple>("native.slice(a, start, stop, step, /)");

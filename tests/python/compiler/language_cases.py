@@ -90,6 +90,16 @@ def handlers_see_earlier_work(text):
     return trail
 
 
+@case("a long, b long", [(1, 1), (0, 1), (1, 0)])
+def tuple_that_only_a_handler_sees(a, b):
+    seen = None
+    try:
+        seen = (6 // a, b)
+        return 6 // b
+    except ZeroDivisionError:
+        return seen
+
+
 @case("xs array<long>", [[1, 2, 1, 3, 2], [], [4, 0, 5]])
 def generators_are_lazy(xs):
     seen = set()
