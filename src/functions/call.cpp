@@ -44,6 +44,15 @@ std::string placeholders(size_t count, size_t first) {
   return text;
 }
 
+std::string sharing_first(std::string_view sql, const Exprs& arguments) {
+  constexpr uint32_t shallow = 7;
+  std::string text(sql);
+  const auto has_subquery = [](const ExprPtr& argument) { return argument->has(plan::HasSubquery); };
+  if (arguments[0]->depth <= shallow || std::ranges::any_of(arguments, has_subquery)) return text;
+  for (size_t at = 0; (at = text.find("$0", at)) != std::string::npos;) text.replace(at, 2, "shared");
+  return fmt::format("list_transform([$0], lambda shared: {})[1]", text);
+}
+
 ExprPtr sql_call(std::string_view name, std::string_view sql, Exprs arguments, const DataType& type, int properties) {
   const bool nullable = is_nullable(arguments, properties);
   return plan::call({.name = std::string(name), .sql = std::string(sql)}, std::move(arguments), type, nullable);

@@ -35,6 +35,9 @@ ExprPtr text_literal(std::string_view text);
 ExprPtr boolean_literal(bool value);
 // "$0, $1, $2"
 std::string placeholders(size_t count, size_t first = 0);
+// For SQL that uses $0 more than once. Where that is deep, it is made a lambda's parameter, as nested calls would
+// otherwise double in size at each level.
+std::string sharing_first(std::string_view sql, const Exprs& arguments);
 // DuckDB SQL, as plan::Routine describes it.
 ExprPtr sql_call(std::string_view name, std::string_view sql, Exprs arguments, const DataType& type,
                  int properties = 0);

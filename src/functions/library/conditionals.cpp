@@ -69,22 +69,14 @@ ExprPtr first_present(const Exprs& values) {
       rest.push_back(*value);
     } else {
       const ExprPtr later = of_rest();
-      rest = {sql_call("coalesce", "coalesce($0, CASE WHEN $0 IS NULL THEN $1 END)", {*value, later}, later->type,
-                       (*value)->nullable && later->nullable ? Nullable : NeverNull)};
+      rest = {sql_call("coalesce", sharing_first("coalesce($0, CASE WHEN $0 IS NULL THEN $1 END)", {*value, later}),
+                       {*value, later}, later->type, (*value)->nullable && later->nullable ? Nullable : NeverNull)};
     }
   }
   return of_rest();
 }
 
-ExprPtr coalesce(Call& call) {
-  Exprs values;
-  for (const ExprPtr& value : call.unify(call.arguments())) {
-    const bool flattens = is_call_of(value, "coalesce") && value->has(plan::CanFail);
-    for (const ExprPtr& part : flattens ? value->children : Exprs{value})
-      values.push_back(retype(part, value->type, part->nullable));
-  }
-  return first_present(values);
-}
+ExprPtr coalesce(Call& call) { return first_present(call.unify(call.arguments())); }
 
 ExprPtr null_if(Call& call) {
   const ExprPtr are_equal = call.invoke("=", {call[0], call[1]});
@@ -109,7 +101,8 @@ ExprPtr unless_nan(Call& call) {
   const bool is_float =
       call.type(0).is(TypeId::Float) && (call.type(1).is(TypeId::Float) || call.type(1).is(TypeId::Null));
   const DataType type = is_float ? TypeId::Float : TypeId::Double;
-  return call.sql("CASE WHEN isnan($0) THEN $1 ELSE $0 END", call.all_as(type), type);
+  const Exprs values = call.all_as(type);
+  return call.sql(sharing_first("CASE WHEN isnan($0) THEN $1 ELSE $0 END", values), values, type);
 }
 
 // Both pass over nulls.

@@ -56,16 +56,23 @@ ExprPtr unequal(Call& call) {
   return negation(equality);
 }
 
-// DuckDB may run either side on any row, so a side that can fail goes into a CASE. That repeats the first side, which
-// is why a chain is made to lean right.
-ExprPtr connect(bool is_and, const ExprPtr& a, const ExprPtr& b) {
-  const std::string_view name = is_and ? "and" : "or";
-  if (!b->has(plan::CanFail)) return sql_call(name, is_and ? "$0 AND $1" : "$0 OR $1", {a, b}, TypeId::Boolean);
-  if (is_call_of(a, name) && a->has(plan::CanFail))
-    return connect(is_and, a->children[0], connect(is_and, a->children[1], b));
-  return sql_call(
-      name, is_and ? "$0 AND CASE WHEN NOT $0 THEN false ELSE $1 END" : "$0 OR CASE WHEN $0 THEN true ELSE $1 END",
-      {a, b}, TypeId::Boolean);
+// DuckDB may run either side of an OR on any row, so terms that can fail go into a CASE. Once all have run, they can
+// run again to tell false from null.
+ExprPtr disjunction(const ExprPtr& a, const ExprPtr& b) {
+  if (!b->has(plan::CanFail)) return sql_call("or", "$0 OR $1", {a, b}, TypeId::Boolean);
+  Exprs terms;
+  for (const ExprPtr& side : {a, b}) {
+    for (const ExprPtr& term : is_call_of(side, "guarded_or") ? side->children : Exprs{side}) terms.push_back(term);
+  }
+  std::string tests;
+  std::string any;
+  for (size_t i = 0; i + 1 < terms.size(); ++i) {
+    tests += fmt::format("WHEN ${} THEN true ", i);
+    any += fmt::format("${} OR ", i);
+  }
+  return sql_call("guarded_or",
+                  sharing_first(fmt::format("CASE {}ELSE {}${} END", tests, any, terms.size() - 1), terms), terms,
+                  TypeId::Boolean);
 }
 
 ExprPtr connective(Call& call) {
@@ -78,7 +85,7 @@ ExprPtr connective(Call& call) {
         "BINARY_OP_WRONG_TYPE",
         fmt::format("the binary operator requires the input type \"BOOLEAN\", not {}.", quoted_type(*type)));
   }
-  return connect(is_and, call.cast(call[0], TypeId::Boolean), call.cast(call[1], TypeId::Boolean));
+  return (is_and ? conjunction : disjunction)(call.cast(call[0], TypeId::Boolean), call.cast(call[1], TypeId::Boolean));
 }
 
 ExprPtr logical_not(Call& call) {
@@ -125,6 +132,13 @@ constexpr Function functions[] = {
 
 const Family predicate_family{"Comparisons and logic", functions};
 
-ExprPtr conjunction(const ExprPtr& a, const ExprPtr& b) { return connect(true, a, b); }
+// As with OR, but the optimizer takes this apart, so it keeps two sides. A chain leans right, as the left is repeated.
+ExprPtr conjunction(const ExprPtr& a, const ExprPtr& b) {
+  if (!b->has(plan::CanFail)) return sql_call("and", "$0 AND $1", {a, b}, TypeId::Boolean);
+  const std::string guarded = "$0 AND CASE WHEN NOT $0 THEN false ELSE $1 END";
+  if (!a->has(plan::CanFail)) return sql_call("and", guarded, {a, b}, TypeId::Boolean);
+  if (is_call_of(a, "and")) return conjunction(a->children[0], conjunction(a->children[1], b));
+  return sql_call("and", sharing_first(guarded, {a, b}), {a, b}, TypeId::Boolean);
+}
 
 }  // namespace firesteel::functions

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <utility>
+#include <vector>
 
 #include "common/error.h"
 #include "runtime/text/ascii.h"
@@ -231,7 +232,7 @@ class Translator {
     for (const std::string_view kind : {"=", "!", ">", "<=", "<!"}) {
       if (take(std::u32string(kind.begin(), kind.end()))) return fmt::format("(?{}", kind);
     }
-    if (take(U"<")) return fmt::format("(?P<{}>", group_name());
+    if (take(U"<")) return fmt::format("(?P<{}>", group_names_.emplace_back(group_name()));
     for (bool sets = true;;) {
       const char32_t c = next();
       if (c == ')' || c == ':') return c == ':' ? "(?:" : "";
@@ -254,7 +255,11 @@ class Translator {
     if (take(U"z")) return "(?:\\z)";
     if (take(U"Z")) return end_of_line(false);
     if (take(U"R")) return fmt::format(R"((?:\r\n|[\x0b\f{}]))", line_ends);
-    if (take(U"k<")) return back_reference(group_name());
+    if (take(U"k<")) {
+      const std::string name = group_name();
+      if (std::ranges::count(group_names_, name) == 0) throw InvalidPattern();
+      return back_reference(name);
+    }
     if (peek() == 'G' || peek() == 'X' || take(U"b{")) throw unsupported(R"(\G, \X or \b{g} in a regular expression)");
     if (take(U"b")) return fmt::format("(?(?<={0})(?!{0})|(?={0}))", word_character);
     if (take(U"B")) return fmt::format("(?(?<={0})(?={0})|(?!{0}))", word_character);
@@ -371,6 +376,7 @@ class Translator {
   size_t at_ = 0;
   std::string flags_;
   uint32_t groups_ = 0;
+  std::vector<std::string> group_names_;
 };
 
 }  // namespace

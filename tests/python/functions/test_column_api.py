@@ -65,3 +65,29 @@ def test_last_key_wins_if_asked(spark, expect):
 def test_what_is_not_built_is_refused_by_name(spark, expression, named):
     with pytest.raises(Exception, match=f"does not support .*{named}"):
         spark.sql(f"SELECT {expression}").collect()
+
+
+STEPS = {
+    "and_or": lambda x, n, i: (x | (10 / n > i)) if i % 2 else (x & (n * 2 > i)),
+    "or": lambda x, n, i: x | (10 / n > i),
+    "coalesce": lambda x, n, i: F.coalesce(F.nullif(x.cast("long") + 1, F.lit(i)), n + i),
+    "nanvl": lambda x, n, i: F.nanvl(x.cast("double"), n + i),
+}
+
+
+@pytest.mark.parametrize("name", STEPS)
+def test_guarded_operands_nest_without_doubling(spark, name):
+    """Compares one deep expression with the same steps made one column at a time."""
+    n = F.col("n")
+    frame = spark.sql("SELECT n, n = 0 AS x FROM VALUES (0), (3), (40), (NULL) t(n)")
+    if name == "and_or":
+        frame = frame.where("n IS NULL OR n > 0")
+    nested, stepwise = F.col("x"), frame
+    for i in range(24):
+        nested = STEPS[name](nested, n, i)
+        stepwise = spark.createDataFrame(*rows_and_schema(stepwise.withColumn("x", STEPS[name](F.col("x"), n, i))))
+    assert frame.select("n", nested).collect() == stepwise.collect()
+
+
+def rows_and_schema(frame):
+    return frame.collect(), frame.schema
