@@ -9,7 +9,7 @@ include(cmake/targets.cmake)
 include(cmake/dependencies.cmake)
 
 # A folder may depend only on those before it.
-foreach(folder common runtime compiler codegen arrow plan sql connect functions analyzer optimizer workers engine bindings)
+foreach(folder common runtime compiler codegen arrow plan sql connect formats functions analyzer optimizer workers engine bindings)
   if(EXISTS ${PROJECT_SOURCE_DIR}/src/${folder}/CMakeLists.txt)
     add_subdirectory(src/${folder})
   endif()

@@ -140,8 +140,10 @@ PlanPtr resolve(Analysis& analysis, const ast::ReadFiles& read) {
   const std::shared_ptr<const FileSet> files = analysis.catalog.open_files(read);
   std::vector<Field> fields = files->data_fields;
   fields.insert(fields.end(), files->partition_fields.begin(), files->partition_fields.end());
-  Columns columns = new_columns(fields);
-  return make_node({.kind = FileScan{files, id_list(columns)}, .output = std::move(columns)});
+  const Columns columns = new_columns(fields);
+  Columns shown;
+  for (const size_t field : files->shown_fields) shown.push_back(columns[field]);
+  return make_node({.kind = FileScan{files, id_list(columns)}, .output = std::move(shown)});
 }
 
 PlanPtr resolve(Analysis& analysis, const ast::NamedTable& table) {

@@ -1,2 +1,2 @@
 firesteel_library(engine PUBLIC firesteel_workers
-                  PRIVATE firesteel_analyzer firesteel_optimizer firesteel_arrow firesteel_codegen duckdb_api)
+                  PRIVATE firesteel_analyzer firesteel_optimizer firesteel_arrow firesteel_formats firesteel_codegen duckdb_api)

@@ -1,1 +1,1 @@
-firesteel_library(functions PUBLIC firesteel_plan PRIVATE firesteel_runtime firesteel_sql)
+firesteel_library(functions PUBLIC firesteel_plan PRIVATE firesteel_runtime firesteel_sql firesteel_formats)

@@ -23,6 +23,7 @@ struct FileSet {
   std::vector<DataFile> files;     // in the order in which their rows come
   std::vector<Field> data_fields;
   std::vector<Field> partition_fields;  // from folders named key=value
+  std::vector<size_t> shown_fields;     // the DataFrame's columns, as indexes into both of those in turn
 };
 
 }  // namespace firesteel::plan

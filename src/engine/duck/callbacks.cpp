@@ -102,7 +102,7 @@ void bind_source(TableFunction::BindInput& input) {
   for (const auto& [name, type] : bound.source().columns) {
     input.AddResultColumn(name, input.GetContext().GetFactory().ParseType(type_sql(type)));
   }
-  input.SetCardinality(bound.source().rows, true);
+  input.SetCardinality(bound.source().rows, bound.source().rows_are_exact);
   input.SetBindData<Bound>(bound);
 }
 

@@ -41,6 +41,7 @@ struct RowSource {
   size_t rows;
   size_t pieces;
   std::function<PieceReader(size_t piece)> open;
+  bool rows_are_exact = true;
 };
 
 // DuckDB hands on only the text of an exception, so the query keeps the exception itself.

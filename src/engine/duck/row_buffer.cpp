@@ -84,7 +84,7 @@ void read_runs(Query& query, const std::string& sql, const std::vector<DataType>
       if (run && (key != run_key || run->rows() >= most_rows)) end_run();
       if (!run) run.emplace(connection, types);
       run_key = key;
-      const size_t end = keys.end_of_run(first, key);
+      const size_t end = first + std::min(keys.end_of_run(first, key) - first, most_rows - run->rows());
       run->append(chunk, first, end - first);
       first = end;
     }

@@ -45,7 +45,7 @@ class RowBuffer {
   std::optional<duck::ColumnDataCollection::AppendState> appending_;
 };
 
-// Runs `sql`, and cuts its rows wherever their last `key_count` columns change, and else after about `most_rows`.
+// Runs `sql`, and cuts its rows wherever their last `key_count` columns change, and else after `most_rows`.
 void read_runs(Query& query, const std::string& sql, const std::vector<DataType>& types, size_t key_count,
                size_t most_rows, const std::function<void(const Value::List& key, RowBuffer rows)>& sink);
 

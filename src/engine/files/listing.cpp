@@ -5,9 +5,11 @@
 #include <glob.h>
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 
 #include "analyzer/names.h"
+#include "common/names.h"
 #include "engine/files/format.h"
 #include "engine/files/partition_values.h"
 
@@ -39,7 +41,7 @@ std::vector<fs::path> expand(const std::string& written) {
 
 class Listing {
  public:
-  explicit Listing(FileOptions& options)
+  explicit Listing(formats::Options& options)
       : recursive_(options.take_flag("recursiveFileLookup", false)), name_pattern_(options.take("pathGlobFilter")) {
     if (const std::optional<std::string> base = options.take("basePath")) base_ = local_path(*base);
   }
@@ -83,7 +85,6 @@ class Listing {
     if (is_hidden(path.filename().string())) return;
     if (name_pattern_ && ::fnmatch(name_pattern_->c_str(), path.filename().c_str(), 0) != 0) return;
     FoundFile found{{path.string(), fs::file_size(path)}};
-    if (found.file.size == 0) return;
     // Spark walks up from the file, past plain folders, and then through the key=value ones.
     fs::path folder = path.parent_path();
     for (; !recursive_ && folder != base; folder = folder.parent_path()) {
@@ -122,16 +123,29 @@ std::vector<FoundFile> find_files(const std::vector<std::string>& roots, Listing
   return found;
 }
 
+// A partition column that the files hold too keeps its place, but takes its type and values from the folders.
+std::vector<size_t> shown_fields(const plan::FileSet& files, const analyzer::Names& names) {
+  std::vector<size_t> shown(files.data_fields.size());
+  std::iota(shown.begin(), shown.end(), 0);
+  size_t position = shown.size();
+  for (const Field& partition : files.partition_fields) {
+    const auto same = std::ranges::find_if(files.data_fields,
+                                           [&](const Field& field) { return names.match(field.name, partition.name); });
+    (same == files.data_fields.end() ? shown.emplace_back() : shown[same - files.data_fields.begin()]) = position++;
+  }
+  return shown;
+}
+
 }  // namespace
 
 std::shared_ptr<const plan::FileSet> open_files(Lowering& lowering, const ast::ReadFiles& read) {
   const plan::Settings& settings = lowering.settings;
   plan::FileSet files{.format = format_name(read.format, settings), .options = read.options, .roots = read.paths};
-  FileOptions options(read.options);
+  formats::Options options(read.options);
   const std::unique_ptr<FileReader> reader = make_reader(files.format, options, settings);
   if (std::optional<std::string> path = options.take("path")) files.roots.push_back(std::move(*path));
   Listing listing(options);
-  options.refuse_rest(fmt::format("the {} reader", files.format));
+  refuse_other_options(options, fmt::format("the {} reader", files.format));
 
   std::vector<std::vector<PartitionFolder>> folders;
   for (FoundFile& found : find_files(files.roots, std::move(listing))) {
@@ -140,25 +154,20 @@ std::shared_ptr<const plan::FileSet> open_files(Lowering& lowering, const ast::R
   }
   const DataType declared = read.schema ? read.schema->as_nullable() : DataType::structure({});
   add_partitions(files, folders, declared.fields(), settings);
-  if (!read.schema && files.files.empty()) {
-    throw analysis_error("UNABLE_TO_INFER_SCHEMA",
-                         fmt::format("Unable to infer schema for {}. It must be specified manually.", files.format));
-  }
   files.data_fields = read.schema ? std::vector(declared.fields().begin(), declared.fields().end())
                                   : reader->infer_schema(lowering, files.files);
+  if (!read.schema && files.files.empty() && files.data_fields.empty())
+    throw unable_to_infer_schema(ascii_upper(files.format));
 
   const analyzer::Names names(settings.case_sensitive());
   names.require_distinct(analyzer::names_of(files.data_fields));
-  for (const Field& partition : files.partition_fields) {
-    const size_t repeats =
-        std::erase_if(files.data_fields, [&](const Field& field) { return names.match(field.name, partition.name); });
-    if (repeats > 0 && !read.schema)
-      throw unsupported(fmt::format("a partition column that the files hold too ({})", partition.name));
+  if (read.schema) {
+    for (const Field& partition : files.partition_fields)
+      std::erase_if(files.data_fields, [&](const Field& field) { return names.match(field.name, partition.name); });
   }
-  // Spark reads the largest files first.
-  std::ranges::sort(files.files, [](const plan::DataFile& a, const plan::DataFile& b) {
-    return std::tie(b.size, a.path) < std::tie(a.size, b.path);
-  });
+  files.shown_fields = shown_fields(files, names);
+  std::erase_if(files.files, [](const plan::DataFile& file) { return file.size == 0; });
+  sort_for_reading(files.files);
   return std::make_shared<const plan::FileSet>(std::move(files));
 }
 

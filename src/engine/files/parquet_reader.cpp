@@ -136,15 +136,17 @@ class Conversion {
 
 class ParquetReader final : public FileReader {
  public:
-  ParquetReader(FileOptions& options, const plan::Settings& settings)
+  ParquetReader(formats::Options& options, const plan::Settings& settings)
       : names_(settings.case_sensitive()),
-        merges_(options.take_flag("mergeSchema", settings.flag("spark.sql.parquet.mergeSchema"))) {
-    take_csv_options(options);
-  }
+        merges_(options.take_flag("mergeSchema", settings.flag("spark.sql.parquet.mergeSchema"))) {}
 
-  std::vector<Field> infer_schema(Lowering& lowering, std::span<const plan::DataFile> files) override {
+  std::vector<Field> infer_schema(Lowering& lowering, std::span<const plan::DataFile> all) override {
+    std::vector<plan::DataFile> files;
+    std::ranges::copy_if(all, std::back_inserter(files), [](const plan::DataFile& file) { return file.size > 0; });
+    if (files.empty()) throw unable_to_infer_schema("Parquet");
+    if (!merges_) files.resize(1);
     DataType schema = TypeId::Null;
-    for (const FooterPtr& footer : lowering.footers.read(lowering.query, merges_ ? files : files.first(1))) {
+    for (const FooterPtr& footer : lowering.footers.read(lowering.query, files)) {
       schema = merged(schema, schema_of(*footer), names_);
     }
     return {schema.fields().begin(), schema.fields().end()};
@@ -154,7 +156,7 @@ class ParquetReader final : public FileReader {
   FileRows scan(Lowering& lowering, const plan::FileSet& files, const std::vector<size_t>& wanted) override {
     const std::vector<FooterPtr> footers = lowering.footers.read(lowering.query, files.files);
     FileRows rows{.file = "file_position", .row = "row_position"};
-    for (const FooterPtr& footer : footers) rows.row_ends.push_back(footer->rows);
+    for (const FooterPtr& footer : footers) rows.extents.push_back({footer->rows, FileExtent::Split::Evenly});
     for (size_t i = 0; i < wanted.size(); ++i) rows.values.push_back(fmt::format("value{}", i));
     Texts runs;
     for (size_t first = 0, end = 0; first < footers.size(); first = end) {
@@ -184,7 +186,7 @@ class ParquetReader final : public FileReader {
 
 }  // namespace
 
-std::unique_ptr<FileReader> parquet_reader(FileOptions& options, const plan::Settings& settings) {
+std::unique_ptr<FileReader> parquet_reader(formats::Options& options, const plan::Settings& settings) {
   return std::make_unique<ParquetReader>(options, settings);
 }
 

@@ -48,12 +48,10 @@ Codec codec_named(const std::string& name) {
 
 class ParquetWriter final : public FileWriter {
  public:
-  ParquetWriter(std::vector<Field> fields, FileOptions& options, const plan::Settings& settings)
+  ParquetWriter(std::vector<Field> fields, formats::Options& options, const plan::Settings& settings)
       : schema_(DataType::structure(std::move(fields))),
         codec_(
             codec_named(options.take("compression").value_or(settings.text("spark.sql.parquet.compression.codec")))) {
-    take_csv_options(options);
-    options.take("mergeSchema");  // a reader's option
     // DuckDB would rename one of two names that differ only in case.
     analyzer::Names(false).require_distinct(analyzer::names_of(schema_.fields()));
   }
@@ -80,9 +78,9 @@ class ParquetWriter final : public FileWriter {
 
 }  // namespace
 
-std::unique_ptr<FileWriter> parquet_writer(std::vector<Field> fields, FileOptions& options,
+std::unique_ptr<FileWriter> parquet_writer(std::span<const Field> fields, formats::Options& options,
                                            const plan::Settings& settings) {
-  return std::make_unique<ParquetWriter>(std::move(fields), options, settings);
+  return std::make_unique<ParquetWriter>(std::vector(fields.begin(), fields.end()), options, settings);
 }
 
 }  // namespace firesteel::engine

@@ -19,13 +19,28 @@ std::string random_id() {
                      random() & 0xfff, random(), random() & 0xffff);
 }
 
+void swap_folders(const fs::path& staged, const fs::path& target) {
+  if (::renameat2(AT_FDCWD, staged.c_str(), AT_FDCWD, target.c_str(), RENAME_EXCHANGE) == 0) return;
+  // Network file systems cannot swap in one step.
+  const fs::path old_data = staged.string() + "-" + random_id();
+  fs::rename(target, old_data);
+  try {
+    fs::rename(staged, target);
+  } catch (const fs::filesystem_error&) {
+    fs::rename(old_data, target);
+    throw;
+  }
+  fs::rename(old_data, staged);
+}
+
 }  // namespace
 
-StagedOutput::StagedOutput(const fs::path& target, bool appends)
+StagedOutput::StagedOutput(const fs::path& target, Replaces replaces)
     : target_(fs::weakly_canonical(target)),
-      appends_(appends),
+      replaces_(replaces),
       id_(random_id()),
-      staging_((appends && fs::exists(target_) ? target_ : target_.parent_path()) / (".firesteel-" + id_)) {
+      staging_((replaces != Replaces::Everything && fs::exists(target_) ? target_ : target_.parent_path()) /
+               (".firesteel-" + id_)) {
   fs::create_directories(staging_);
 }
 
@@ -34,12 +49,17 @@ StagedOutput::~StagedOutput() {
   fs::remove_all(staging_, ignored);
 }
 
-fs::path StagedOutput::new_file(const fs::path& folder, int64_t partition, const std::string& extension) const {
+fs::path StagedOutput::new_file(const fs::path& folder, int64_t partition, const std::string& extension) {
   fs::create_directories(staging_ / folder);
-  return staging_ / folder / fmt::format("part-{:05}-{}-c000{}", partition, id_, extension);
+  return staging_ / folder /
+         fmt::format("part-{:05}-{}-c{:03}{}", partition, id_, file_counts_[folder][partition]++, extension);
 }
 
 void StagedOutput::commit() {
+  if (replaces_ == Replaces::Partitions) {
+    fs::create_directories(target_);
+    return replace_partitions();
+  }
   std::ofstream(staging_ / "_SUCCESS").close();
   // A new folder appears in one step. This fails if another has appeared meanwhile.
   std::error_code is_taken;
@@ -47,7 +67,7 @@ void StagedOutput::commit() {
     fs::rename(staging_, target_, is_taken);
     if (!is_taken) return;
   }
-  appends_ ? move_files() : replace_target();
+  replaces_ == Replaces::Nothing ? move_files() : swap_folders(staging_, target_);
 }
 
 void StagedOutput::move_files() {
@@ -58,19 +78,11 @@ void StagedOutput::move_files() {
   }
 }
 
-// Afterwards the staging folder holds the old data.
-void StagedOutput::replace_target() {
-  if (::renameat2(AT_FDCWD, staging_.c_str(), AT_FDCWD, target_.c_str(), RENAME_EXCHANGE) == 0) return;
-  // Network file systems cannot swap in one step.
-  const fs::path old_data = staging_.string() + "-old";
-  fs::rename(target_, old_data);
-  try {
-    fs::rename(staging_, target_);
-  } catch (const fs::filesystem_error&) {
-    fs::rename(old_data, target_);
-    throw;
+void StagedOutput::replace_partitions() {
+  for (const auto& [folder, counts] : file_counts_) {
+    fs::create_directories(target_ / folder);
+    swap_folders(staging_ / folder, target_ / folder);
   }
-  staging_ = old_data;
 }
 
 }  // namespace firesteel::engine

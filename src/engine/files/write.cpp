@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <limits>
 
 #include "analyzer/analysis.h"
+#include "common/names.h"
 #include "engine/duck/row_buffer.h"
 #include "engine/files/format.h"
 #include "engine/files/paths.h"
@@ -21,11 +21,13 @@ namespace fs = std::filesystem;
 struct Layout {
   Columns data;
   Columns folders;
+  size_t rows_per_file = SIZE_MAX;
 };
 
-Layout split_columns(const Node& plan, const std::vector<std::string>& partition_by, const Settings& settings) {
+Layout split_columns(const Node& plan, const ast::WriteFiles& command, const Settings& settings) {
+  const std::vector<std::string>& partition_by = command.partition_by;
   const analyzer::Names names(settings.case_sensitive());
-  names.require_distinct(analyzer::names_of(fields_of(plan.output)));
+  if (format_name(command.format, settings) != "csv") names.require_distinct(analyzer::names_of(fields_of(plan.output)));
   names.require_distinct(partition_by);
   Layout layout{plan.output};
   for (const std::string& name : partition_by) {
@@ -70,7 +72,7 @@ Fragment read_back(Query& query, const RowBuffer& rows, const Texts& names) {
 
 // Sorts the rows by folder and partition, and makes a file of each run.
 void write_runs(Lowering& lowering, Fragment rows, const Layout& layout, const Texts& values, FileWriter& writer,
-                const StagedOutput& output) {
+                StagedOutput& output) {
   ExpressionSql sql(lowering);
   SelectList select;
   select.pass(layout.data).pass(rows.placement);
@@ -94,6 +96,8 @@ void write_runs(Lowering& lowering, Fragment rows, const Layout& layout, const T
   RowOrder& order = rows.placement.order;
   order.keys.insert(order.keys.begin(), keys.begin(), keys.end());
   order.arrives = false;
+  Texts names;  // of their own, as a column may be written twice
+  for (size_t i = 0; i < values.size(); ++i) names.push_back(fmt::format("value{}", i));
   const auto write_run = [&](const Value::List& key, const RowBuffer& run) {
     fs::path folder;
     for (size_t i = 0; i < layout.folders.size(); ++i) {
@@ -101,22 +105,20 @@ void write_runs(Lowering& lowering, Fragment rows, const Layout& layout, const T
           folder_name({layout.folders[i]->field.name, key[i].is_null() ? std::nullopt : std::optional(key[i].text())});
     }
     Query query(lowering.query.database(), lowering.query.cancellation());
-    writer.write(query, read_back(query, run, values), values,
+    writer.write(query, read_back(query, run, names), names,
                  output.new_file(folder, key.back().integer(), writer.extension()));
   };
-  read_runs(lowering.query, final_select(rows, columns), types, keys.size(), std::numeric_limits<size_t>::max(),
-            write_run);
+  read_runs(lowering.query, final_select(rows, columns), types, keys.size(), layout.rows_per_file, write_run);
 }
 
-void write_rows(Lowering& lowering, const Node& plan, const Layout& layout, FileWriter& writer,
-                const StagedOutput& output) {
+void write_rows(Lowering& lowering, const Node& plan, const Layout& layout, FileWriter& writer, StagedOutput& output) {
   Fragment rows = lowering.lower(plan, {.order = true, .partition = ends_in_repartition(plan)});
   RowOrder& order = rows.placement.order;
   // A sort for an order that nobody asked for is not worth its time.
   if (!order.arrives && !order.was_asked_for && estimate_rows(plan) > few_rows) order = {};
   Texts values;
   for (const ColumnPtr& column : layout.data) values.push_back(column_name(column->id));
-  if (rows.placement.partitions.column || !layout.folders.empty()) {
+  if (rows.placement.partitions.column || !layout.folders.empty() || layout.rows_per_file != SIZE_MAX) {
     write_runs(lowering, rows, layout, values, writer, output);
     if (!layout.folders.empty() || !output.is_empty()) return;
     rows.from = "(FROM " + rows.from + " LIMIT 0)";  // A file without rows keeps the schema.
@@ -124,16 +126,32 @@ void write_rows(Lowering& lowering, const Node& plan, const Layout& layout, File
   writer.write(lowering.query, rows, values, output.new_file("", 0, writer.extension()));
 }
 
+// Only an overwrite may remove anything, even what appears while it runs.
+StagedOutput::Replaces take_replaced(const ast::WriteFiles& command, formats::Options& options,
+                                     const Settings& settings) {
+  constexpr std::string_view name = "partitionOverwriteMode";
+  const std::string mode =
+      ascii_lower(options.take(name).value_or(settings.text("spark.sql.sources.partitionOverwriteMode")));
+  if (mode != "static" && mode != "dynamic") throw formats::invalid_option(name, "static or dynamic", mode);
+  if (command.mode != SaveMode::Overwrite) return StagedOutput::Replaces::Nothing;
+  return mode == "dynamic" && !command.partition_by.empty() ? StagedOutput::Replaces::Partitions
+                                                            : StagedOutput::Replaces::Everything;
+}
+
 }  // namespace
 
 fs::path write_files(Lowering& lowering, const Node& plan, const ast::WriteFiles& command) {
-  const Layout layout = split_columns(plan, command.partition_by, lowering.settings);
-  FileOptions options(command.options);
+  Layout layout = split_columns(plan, command, lowering.settings);
+  formats::Options options(command.options);
   const std::unique_ptr<FileWriter> writer =
       make_writer(command.format, fields_of(layout.data), options, lowering.settings);
   const std::string path_option = options.take("path").value_or("");
   fs::path target = local_path(command.path.empty() ? path_option : command.path);
-  options.refuse_rest(fmt::format("the {} writer", format_name(command.format, lowering.settings)));
+  const StagedOutput::Replaces replaces = take_replaced(command, options, lowering.settings);
+  const int64_t most_rows =
+      options.take_integer("maxRecordsPerFile", lowering.settings.number("spark.sql.files.maxRecordsPerFile"));
+  if (most_rows > 0) layout.rows_per_file = most_rows;
+  refuse_other_options(options, fmt::format("the {} writer", format_name(command.format, lowering.settings)));
   try {
     if (command.mode == SaveMode::Ignore && fs::exists(target)) return target;
     if (command.mode == SaveMode::ErrorIfExists && fs::exists(target)) {
@@ -142,8 +160,7 @@ fs::path write_files(Lowering& lowering, const Node& plan, const ast::WriteFiles
                                        "overwrite the existing path.",
                                        target.string()));
     }
-    // Only an overwrite may remove anything, even what appears while it runs.
-    StagedOutput output(target, command.mode != SaveMode::Overwrite);
+    StagedOutput output(target, replaces);
     write_rows(lowering, plan, layout, *writer, output);
     output.commit();
     return target;

@@ -30,14 +30,17 @@ std::vector<FilePartitions> assign_partitions(const FileSet& files, const FileRo
   count = 0;
   for (const DataFile& file : files.files) {
     const auto size = static_cast<int64_t>(file.size);
-    const auto end = static_cast<int64_t>(rows.row_ends[assigned.size()]);
-    int64_t splits = (size + most - 1) / most;
+    const FileExtent& extent = rows.extents[assigned.size()];
+    const int64_t needed = extent.split == FileExtent::Split::Never ? 1 : (size + most - 1) / most;
+    int64_t splits = needed;
     if (splits > cores) splits = (splits + cores - 1) / cores * cores;  // so that no core idles in the last round
     if (filled + size > most) {
       ++count;
       filled = 0;
     }
-    assigned.push_back({static_cast<int32_t>(count - 1), end / splits + 1});
+    const bool is_exact = extent.split == FileExtent::Split::AtOffsets && splits == needed;
+    const int64_t rows_each = is_exact ? most : static_cast<int64_t>(extent.row_end) / splits + 1;
+    assigned.push_back({static_cast<int32_t>(count - 1), splits == 1 ? INT64_MAX : rows_each});
     count += splits - 1;
     filled += size + open_cost;
   }
@@ -47,7 +50,7 @@ std::vector<FilePartitions> assign_partitions(const FileSet& files, const FileRo
 // SQL for the value that belongs to the row's file.
 std::string by_file(ExpressionSql& sql, const FileRows& rows, const DataType& type,
                     const std::function<Value(size_t)>& value_of) {
-  const auto values = std::make_shared<OwnedColumn>(type, rows.row_ends.size());
+  const auto values = std::make_shared<OwnedColumn>(type, rows.extents.size());
   for (size_t file = 0; file < values->rows(); ++file) write_value(type, value_of(file), *values, file);
   const auto look_up = [type, values, view = values->view()](const Batch& batch, ColumnWriter& result) {
     for (size_t row = 0; row < batch.rows; ++row)
@@ -96,7 +99,7 @@ Fragment lower(Lowering& lowering, const Node& node, const FileScan& scan, const
     const size_t field = std::ranges::find(scan.columns, column->id) - scan.columns.begin();
     (field < files.data_fields.size() ? data_fields : partition_fields).push_back(field);
   }
-  FileOptions options(files.options);
+  formats::Options options(files.options);
   const FileRows rows = make_reader(files.format, options, lowering.settings)->scan(lowering, files, data_fields);
   for (size_t i = 0; i < data_fields.size(); ++i) select.define(scan.columns[data_fields[i]], rows.values[i]);
   ExpressionSql sql(lowering);

@@ -1,16 +1,8 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-
-#include "common/data_type_json.h"
-#include "common/names.h"
-#include "functions/json_values.h"
 #include "functions/prepared.h"
 #include "functions/registry.h"
-#include "functions/value_text.h"
 #include "runtime/spark/json_path.h"
-#include "runtime/spark/number_text.h"
-#include "sql/parser.h"
 
 namespace firesteel::functions {
 namespace {
@@ -90,86 +82,11 @@ ExprPtr json_object_keys(Call& call) {
       Nullable);
 }
 
-plan::Options options_at(const Call& call, size_t index) {
-  plan::Options options;
-  if (index >= call.size()) return options;
-  const Value* given = call.type(index).is(TypeId::Map) ? literal_value(call[index]) : nullptr;
-  if (given == nullptr || given->is_null())
-    throw analysis_error("INVALID_OPTIONS.NON_MAP_FUNCTION",
-                         "Invalid options: Must use the `map()` function for options.");
-  for (const Value& entry : given->list()) {
-    const auto* key = std::get_if<std::string>(&entry.list()[0].content);
-    const auto* value = std::get_if<std::string>(&entry.list()[1].content);
-    if (key == nullptr || value == nullptr)
-      throw analysis_error("INVALID_OPTIONS.NON_STRING_TYPE",
-                           "Invalid options: A type of keys and values in `map()` must be string.");
-    options[ascii_lower(*key)] = *value;
-  }
-  return options;
-}
-
-bool has_only_string_keys(const DataType& type) {
-  if (type.is(TypeId::Map) && !type.key().type.is(TypeId::String)) return false;
-  return std::ranges::all_of(type.fields(), [](const Field& field) { return has_only_string_keys(field.type); });
-}
-
-DataType schema_at(const Call& call, size_t index) {
-  const Value* text = call.type(index).is(TypeId::String) ? literal_value(call[index]) : nullptr;
-  if (text == nullptr || text->is_null()) {
-    throw analysis_error("INVALID_SCHEMA.NON_STRING_LITERAL",
-                         fmt::format("The input schema \"{}\" is not a valid schema string.", call.text(index)));
-  }
-  const bool is_json = runtime::spark::java_trim(text->text()).starts_with('{');
-  const DataType type = is_json ? data_type_from_json(text->text()) : sql::parse_schema(text->text());
-  if (!type.is_nested())
-    throw call.mismatch(
-        "INVALID_JSON_SCHEMA",
-        fmt::format("Input schema {} must be a struct, an array, a map or a variant.", quoted_type(type)));
-  if (!has_only_string_keys(type))
-    throw call.mismatch(
-        "INVALID_JSON_MAP_KEY_TYPE",
-        fmt::format("Input schema {} can only contain STRING as a key type for a MAP.", quoted_type(type)));
-  return type.as_nullable();
-}
-
-ExprPtr from_json(Call& call) {
-  call.show_as("from_json", 1);
-  const DataType type = schema_at(call, 1);
-  if (type.is(TypeId::Map)) call.set_text("entries");
-  const JsonParser parser(type, options_at(call, 2), call.zone());
-  return call.dynamic(
-      {call.as(0, TypeId::String)}, type,
-      [type, parser](const Row& row) {
-        write_value(type, parser.parse(row[0].text(), row.arena), *row.result.column, row.result.row);
-      },
-      Nullable | (parser.can_fail() ? MayFail : 0));
-}
-
-ExprPtr to_json(Call& call) {
-  call.show_as("to_json", 1);
-  const DataType type = call.type(0);
-  if (!type.is_nested())
-    throw call.mismatch(
-        "INVALID_JSON_SCHEMA",
-        fmt::format("Input schema {} must be a struct, an array, a map or a variant.", quoted_type(type)));
-  return call.dynamic(
-      {call[0]}, TypeId::String,
-      [type,
-       printer = JsonPrinter(options_at(call, 1), call.zone(), call.context().settings.time_zone())](const Row& row) {
-        runtime::TextBuilder out(row.arena, 256);
-        printer.append(out, type, row[0]);
-        row.result.set_text(out.view());
-      },
-      Nullable);
-}
-
 constexpr Function functions[] = {
     {"get_json_object", 2, 2, get_json_object},
     {"json_tuple", 2, any_number, json_tuple},
     row_function<json_array_length, Nullable>("json_array_length"),
     {"json_object_keys", 1, 1, json_object_keys},
-    {"from_json", 2, 3, from_json},
-    {"to_json", 1, 2, to_json},
 };
 
 }  // namespace

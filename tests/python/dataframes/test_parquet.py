@@ -158,7 +158,7 @@ def test_a_broken_file_is_named(spark, tmp_path):
     ("action", "named"),
     [
         (lambda spark, path: spark.read.option("modifiedAfter", "2020-01-01T00:00:00").parquet(path), "modifiedafter"),
-        (lambda spark, path: spark.range(1).write.option("maxRecordsPerFile", 1).parquet(path), "maxrecordsperfile"),
+        (lambda spark, path: spark.range(1).write.option("parquet.block.size", 1).parquet(path), "block.size"),
         (lambda spark, path: spark.read.orc(path), "orc"),
         (lambda spark, path: spark.range(1).write.parquet("hdfs://" + path), "hdfs"),
     ],
