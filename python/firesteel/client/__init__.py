@@ -52,7 +52,7 @@ def install() -> None:
 def start_session(conf: Mapping[str, object] | SparkConf) -> SparkSession:
     install()
     from firesteel.client.context import Context, as_options
-    from firesteel.client.session import Session
+    from firesteel.client.session import SparkSession as Session
 
     return Session.start(Context.start(as_options(conf)))
 

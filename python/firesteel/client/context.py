@@ -22,7 +22,7 @@ from firesteel.client.patching import refused_attribute, refused_method
 from firesteel.loader import native
 
 if TYPE_CHECKING:
-    from firesteel.client.session import Session
+    from firesteel.client.session import SparkSession
 
 _LOG_LEVELS = ["ALL", "DEBUG", "ERROR", "WARN", "INFO", "OFF", "FATAL", "TRACE"]
 
@@ -38,7 +38,7 @@ class Context(SparkContext):
     running: ClassVar[list[Context]] = []
 
     options: dict[str, str]
-    sessions: list[Session]
+    sessions: list[SparkSession]
     _parallelism: int
     _started_ms: int
 

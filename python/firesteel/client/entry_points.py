@@ -10,7 +10,7 @@ from pyspark.sql.connect.session import SparkSession as ConnectSession
 
 from firesteel.client.context import Context, as_options
 from firesteel.client.patching import patch, refused_attribute, refused_method
-from firesteel.client.session import Session
+from firesteel.client.session import SparkSession as Session
 
 
 def _context_for(options: dict[str, str]) -> Context:

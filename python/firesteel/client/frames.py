@@ -53,9 +53,9 @@ class _DataFrame(DataFrame):
     def __getattr__(self, name: str) -> Column:
         if name in _NOT_BUILT:
             raise unsupported_attribute(_NOT_BUILT[name])
-        if name.startswith("__") or name not in self.columns:
+        if name.startswith("__") or (count := self.columns.count(name)) == 0:
             raise PySparkAttributeError(errorClass="ATTRIBUTE_NOT_SUPPORTED", messageParameters={"attr_name": name})
-        return cast(Column, self[name])
+        return self._col(name) if count == 1 and "." not in name else cast(Column, self[name])
 
     def __getitem__(self, item: Any) -> Any:
         if isinstance(item, int):

@@ -38,7 +38,7 @@ class _StandIn(ModuleType):
 
 @contextlib.contextmanager
 def collector_paused() -> Iterator[None]:
-    """Imports make many objects and no garbage, so the collector would only search them again and again."""
+    """For work that makes many objects and no garbage, which the collector would only search again and again."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

@@ -22,6 +22,7 @@ from pyspark.sql.types import (
 )
 
 from firesteel.client.errors import from_worker
+from firesteel.client.imports import collector_paused
 from firesteel.worker.errors import JvmError
 from firesteel.worker.jvm import from_arrow, to_arrow
 
@@ -85,7 +86,8 @@ def table_to_rows(table: pa.Table, schema: StructType) -> list[Row]:
         itertools.chain.from_iterable([from_arrow(chunk, field.dataType) for chunk in column.chunks])
         for column, field in zip(table.columns, schema, strict=True)
     ]
-    return [_create_row(schema.names, values) for values in zip(*columns, strict=True)]
+    with collector_paused():
+        return [_create_row(schema.names, values) for values in zip(*columns, strict=True)]
 
 
 def arrow_stream(table: pa.Table) -> memoryview:

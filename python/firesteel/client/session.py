@@ -51,11 +51,13 @@ class _ClassicConf:
         return [values[key].lower() if values[key].lower() in ("true", "false") else values[key] for key in keys]
 
 
-class Session(ConnectSession, ClassicSession):  # type: ignore[misc]
+class SparkSession(ConnectSession, ClassicSession):  # type: ignore[misc]
     _client: Client
     _sc: Context
 
-    def __new__(cls, sparkContext: Context, jsparkSession: None = None, options: Mapping[str, str] = {}) -> Session:
+    def __new__(
+        cls, sparkContext: Context, jsparkSession: None = None, options: Mapping[str, str] = {}
+    ) -> SparkSession:
         """The context's first session, with `options` applied."""
         with Context.lock:
             sparkContext.require_running()
@@ -67,7 +69,7 @@ class Session(ConnectSession, ClassicSession):  # type: ignore[misc]
         """`open` has done the work."""
 
     @classmethod
-    def open(cls, context: Context) -> Session:
+    def open(cls, context: Context) -> SparkSession:
         session = object.__new__(cls)
         session._sc = context
         session._client = Client(context.options)
@@ -76,7 +78,7 @@ class Session(ConnectSession, ClassicSession):  # type: ignore[misc]
         return session
 
     @classmethod
-    def start(cls, context: Context) -> Session:
+    def start(cls, context: Context) -> SparkSession:
         session = cls.open(context)
         session.activate()
         return session
@@ -96,7 +98,7 @@ class Session(ConnectSession, ClassicSession):  # type: ignore[misc]
     def __del__(self) -> None:
         """The context closes its sessions."""
 
-    def newSession(self) -> Session:
+    def newSession(self) -> SparkSession:
         self._sc.require_running()
         return self.open(self._sc)
 
