@@ -241,7 +241,7 @@ bool CsvTokenizer::read_simply_quoted() {
                               normalizes_in_quotes_ ? separator_[0] : dialect_.quote);
   const bool has_odd_escapes =
       dialect_.escape == '\0' || (dialect_.escape_of_escape != '\0' && dialect_.escape_of_escape != dialect_.escape);
-  if (stop != end_ && *stop == dialect_.quote && !(has_odd_escapes && stop + 1 == end_)) {
+  if (stop != end_ && *stop == dialect_.quote && (!has_odd_escapes || stop + 1 != end_)) {
     next_ = stop + 1;
     if (at_field_end()) {
       add(stop == start + 1 ? dialect_.empty_value : std::string_view(start + 1, stop));

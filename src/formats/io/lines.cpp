@@ -65,7 +65,7 @@ std::optional<std::string_view> LineReader::next_bytes() {
   if (!block_has_returns_) return take(block_.find('\n'), 1);
   if (line_feed_ == nullptr || line_feed_ < block_.data())
     line_feed_ = block_.data() + std::min(block_.find('\n'), block_.size());
-  const std::string_view line(block_.data(), line_feed_);
+  const std::string_view line = block_.substr(0, line_feed_ - block_.data());
   const size_t size = std::min(line.find('\r'), line.size());
   return take(size, size + 1 == line.size() ? 2 : 1);
 }
@@ -84,7 +84,8 @@ bool LineReader::find_block() {
     if (!window_.is_last()) window_.extend();
     block_ = window_.bytes().substr(0, window_.is_last() ? npos : end_of_complete_lines());
   }
-  block_is_ready_ = charset_.is_utf8() ? runtime::is_valid_utf8(block_) : charset_.extends_ascii() && runtime::is_ascii(block_);
+  block_is_ready_ =
+      charset_.is_utf8() ? runtime::is_valid_utf8(block_) : charset_.extends_ascii() && runtime::is_ascii(block_);
   block_has_returns_ = block_.find('\r') != npos;
   line_feed_ = nullptr;
   return true;
