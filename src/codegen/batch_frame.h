@@ -30,6 +30,7 @@ struct BatchFrame {
   size_t row;                 // the one being done
   size_t output_before_row;
   std::vector<uint32_t>* exits;
+  bool all_must_exit;
 };
 
 using BatchFunction = void (*)(BatchFrame* frame, size_t first_row, size_t end_row);

@@ -69,6 +69,8 @@ std::shared_ptr<const Kernel> kernel_for(const std::shared_ptr<const compiler::P
 void note_output(BatchFrame* frame) { frame->output_before_row = frame->context->output().size(); }
 
 void exit_row(BatchFrame* frame) {
+  const bool has_exited = frame->context->status() == python::Context::Status::Exited;
+  frame->all_must_exit |= has_exited && frame->context->exit_reason() == python::exit_with_batch;
   frame->context->recover();
   frame->context->output().resize(frame->output_before_row);
   frame->exits->push_back(static_cast<uint32_t>(frame->row));
@@ -86,6 +88,7 @@ struct KernelRunner::State {
   void run(const Batch& arguments, ColumnWriter& result);
   void run_all_or_none(const Batch& arguments, ColumnWriter& result);
   bool run_once_for_each_value(const Batch& arguments, ColumnWriter& result);
+  void exit_all(size_t rows, ColumnWriter& result);
 
   std::shared_ptr<const Kernel> kernel;
   const Cancellation& cancellation;
@@ -93,6 +96,7 @@ struct KernelRunner::State {
   std::vector<InputColumn> inputs;
   RepeatedValues repeated;
   KernelOutcome outcome;
+  bool all_must_exit = false;
 };
 
 KernelRunner::KernelRunner(std::shared_ptr<const Kernel> kernel, const Cancellation& cancellation)
@@ -131,6 +135,7 @@ void KernelRunner::State::run(const Batch& arguments, ColumnWriter& result) {
     }
   }
   std::swap(outcome.output, context.output());
+  all_must_exit = frame.all_must_exit;
 }
 
 bool KernelRunner::State::run_once_for_each_value(const Batch& arguments, ColumnWriter& result) {
@@ -152,15 +157,19 @@ void KernelRunner::State::run_all_or_none(const Batch& arguments, ColumnWriter& 
   const DataType& type = kernel->program->result->type;
   if (storage_of(type) < Storage::List) {
     run(arguments, result);
-    constexpr size_t bits = 64;
-    if (!outcome.exits.empty()) std::fill_n(result.validity(), (arguments.rows + bits - 1) / bits, ~uint64_t{0});
   } else {
     OwnedColumn trial(type, arguments.rows);
     run(arguments, trial);
     if (outcome.exits.empty()) copy_rows(type, trial.view(), 0, result, 0, arguments.rows);
   }
-  if (outcome.exits.empty()) return;
-  outcome.exits.resize(arguments.rows);
+  all_must_exit = !outcome.exits.empty();
+}
+
+void KernelRunner::State::exit_all(size_t rows, ColumnWriter& result) {
+  constexpr size_t bits = 64;
+  if (kernel->program->result->storage < Storage::List)
+    std::fill_n(result.validity(), (rows + bits - 1) / bits, ~uint64_t{0});
+  outcome.exits.resize(rows);
   std::iota(outcome.exits.begin(), outcome.exits.end(), 0);
   outcome.output.clear();
 }
@@ -171,6 +180,7 @@ const KernelOutcome& KernelRunner::run(const Batch& arguments, ColumnWriter& res
   } else if (!state_->run_once_for_each_value(arguments, result)) {
     state_->run(arguments, result);
   }
+  if (state_->all_must_exit) state_->exit_all(arguments.rows, result);
   return state_->outcome;
 }
 

@@ -20,7 +20,7 @@ std::shared_ptr<const Kernel> kernel_for(const std::shared_ptr<const compiler::P
 // What a batch left for the caller to do.
 struct KernelOutcome {
   // Rows for the interpreter, ascending. Their results are unwritten and not null, and they had no side effect.
-  // For a pandas UDF, they are all of the rows or none.
+  // They are all of the rows where the interpreter's answer may depend on the batch.
   std::vector<uint32_t> exits;
   // What the other rows printed and logged. Spark's workers send both to stderr.
   std::string output;

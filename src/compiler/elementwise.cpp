@@ -133,7 +133,7 @@ std::set<uint32_t> check_element_loop(Builder& builder, const Code& code, const 
   return blocks;
 }
 
-const python::Entry& entry_within_batch(Builder& builder, const python::Entry& entry, const Syms& arguments) {
+const python::Entry* entry_within_batch(Builder& builder, const python::Entry& entry, const Syms& arguments) {
   Compilation& compilation = builder.compilation();
   const auto may_be_number = [&](Sym each) {
     return !builder.constant_of(each) && builder.kinds_of(each).overlaps(Kind::Float | Kind::Tuple);
@@ -143,12 +143,12 @@ const python::Entry& entry_within_batch(Builder& builder, const python::Entry& e
   const BatchScope& scope = compilation.batch;
   if (scope.first_value == 0 || !entry.is_mutator ||
       (arguments[0]->is_new && arguments[0]->number >= scope.first_value))
-    return entry;
+    return nullptr;
   const bool collects =
       scope.collects && entry.name == "list.append" &&
       compilation.collectors.try_emplace(arguments[0]->number, scope.first_value).first->second == scope.first_value;
   if (!collects) compilation.refuse("changes a container that other rows of the batch may read");
-  return *python::library().functions("native.collect")[0];
+  return python::library().functions("native.collect")[0];
 }
 
 void check_collectors(const Compilation& compilation, const Function& function) {

@@ -61,7 +61,7 @@ class Hoisting {
   // An entry keeps the items of a parameter that is typed as a container, and never that container itself.
   static bool only_reads(const Use& use) {
     const python::Entry* entry = use.instruction->entry;
-    return entry != nullptr && !entry->has_effect && !(entry->is_mutator && use.position == 0) &&
+    return entry != nullptr && !entry->has_effect && (!entry->is_mutator || use.position != 0) &&
            use.position < entry->parameters.size() && entry->parameters[use.position].type.kinds != KindSet::any();
   }
 

@@ -98,8 +98,8 @@ Advance resume_generator(Builder& builder, Sym generator, const Builder::Action&
 BatchScope scope_from_here(Builder& builder, bool collects);
 // Returns the first steps of the loop's blocks.
 std::set<uint32_t> check_element_loop(Builder& builder, const Code& code, const Region& loop, Sym elements);
-// The entry to call in place of one that may change what rows share.
-const python::Entry& entry_within_batch(Builder& builder, const python::Entry& entry, const Syms& arguments);
+// The entry to call in place of one that may change what rows share, or null.
+const python::Entry* entry_within_batch(Builder& builder, const python::Entry& entry, const Syms& arguments);
 void check_collectors(const Compilation& compilation, const Function& function);
 
 // What a name means to the compiler itself. Returns null to leave the call to a model or the tables.

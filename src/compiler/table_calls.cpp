@@ -107,8 +107,8 @@ Sym emit_call(Builder& builder, const Entry& entry, Syms arguments) {
   bool raises = false;
   if (const Sym result = folded(builder, entry, arguments, raises)) return result;
   note_call(builder, entry, arguments);
-  if (const Entry& instead = entry_within_batch(builder, entry, arguments); &instead != &entry) {
-    return emit_call(builder, instead, arguments);
+  if (const Entry* instead = entry_within_batch(builder, entry, arguments)) {
+    return emit_call(builder, *instead, arguments);
   }
   // An in-place operator gives back its first argument.
   const bool is_new =

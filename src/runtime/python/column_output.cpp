@@ -145,8 +145,11 @@ void store_list(const ColumnType& type, std::span<const Value> items, ColumnWrit
 }
 
 Value convert_entry(Context& context, OneOf<Kind::Prepared> type, Value result) {
-  const Value converted = convert_result(context, type.as<const ColumnType>(), result);
-  return context.failed() ? context.exit() : converted;
+  const auto& column = type.as<const ColumnType>();
+  const Value converted = convert_result(context, column, result);
+  if (!context.failed()) return converted;
+  const bool is_mixed = column.contract == Contract::Arrow && column.storage < Storage::List && !result.is(column.kind);
+  return context.exit(is_mixed ? exit_with_batch : nullptr);
 }
 
 void store_entry(OneOf<Kind::Prepared> type, Value converted, OneOf<Kind::Prepared> column, int64_t row) {
@@ -154,6 +157,8 @@ void store_entry(OneOf<Kind::Prepared> type, Value converted, OneOf<Kind::Prepar
 }
 
 }  // namespace
+
+const char* const exit_with_batch = "results of several types";
 
 Value convert_result(Context& context, const ColumnType& type, Value result) {
   const bool is_missing = type.contract == Contract::Pandas && result.is(Kind::Float) && std::isnan(result.as_float());

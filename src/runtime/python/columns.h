@@ -38,6 +38,8 @@ Value read_cell(Context& context, const ColumnType& type, const ColumnView& colu
 // Checks and converts a result, so that storing it cannot fail. What it gives is None; an int, a float or a str as the
 // cell holds it; or a tuple of such. For a decimal of 128 bits, it is a tuple of the two halves.
 Value convert_result(Context& context, const ColumnType& type, Value result);
+// The reason for an exit that takes its whole batch along: whether Arrow accepts a result depends on the others.
+extern const char* const exit_with_batch;
 void store_converted(const ColumnType& type, Value converted, ColumnWriter& column, size_t row);
 
 // What Java's toString() makes of `value` in pickle mode. Exits where that is an object's address.

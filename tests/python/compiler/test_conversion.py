@@ -62,12 +62,17 @@ def sparks_answer(value, data_type, mode):
 def test_results(returns, mode):
     kernel = Kernel(lambda n: VALUES[n], "n long", returns, mode)
     kernel.run(range(len(VALUES)))  # The first result that is lost exits, to be warned of.
-    results = kernel.run(range(len(VALUES))).values
+    results = [kernel.run([n]).values[0] for n in range(len(VALUES))]
     for value, result in zip(VALUES, results, strict=True):
         if result is EXITED:
             assert repr(value) != repr(TYPES[returns])
         else:
             assert repr(result) == repr(sparks_answer(value, parse_type(returns), mode)), value
+
+
+def test_result_of_another_type_takes_its_arrow_batch_along():
+    """Arrow takes "1" and 3 as ints, but not in one batch."""
+    assert Kernel(lambda n: n if n > 2 else str(n), "n long", "int").run([1, 3]).values == [EXITED, EXITED]
 
 
 def test_first_lost_result_exits_and_later_ones_do_not():
