@@ -5,7 +5,6 @@ import base64
 import html
 import json
 import random
-import warnings
 from urllib.parse import parse_qs, quote_plus, unquote, urlencode, urlparse, urlsplit
 
 from support.library import SCALE, check, float_of, int_of, mutated, text_of
@@ -52,8 +51,7 @@ def test_literal_eval():
     rng = random.Random(3)
     texts = [repr(rng.choice([value_of(rng), (value_of(rng),)])) for _ in range(COUNT)]
     texts += [mutated(rng, text, "{}[]()'\",:\\0-+.e_j \n") for text in texts]
-    with warnings.catch_warnings(action="ignore"):
-        check(lambda text: repr(ast.literal_eval(text)), "string", [(text,) for text in texts], native=0.5)
+    check(lambda text: repr(ast.literal_eval(text)), "string", [(text,) for text in texts], native=0.5)
 
 
 def test_urls():

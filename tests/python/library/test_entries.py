@@ -123,4 +123,6 @@ def test_entry(entry):
     source = probe_source(entry, random.Random(entry.signature), namespace)
     print(source)
     exec(source, namespace)
-    check(namespace["probe"], "int, int", [(row, variant) for row in range(ROWS) for variant in range(4)], native=0.002)
+    rows = [(row, variant) for row in range(ROWS) for variant in range(4)]
+    shows_an_enum = sys.version_info >= (3, 12) and entry.name in ("calendar.weekday", "calendar.monthrange")
+    check(namespace["probe"], "int, int", rows, native=0 if shows_an_enum else 0.002)

@@ -2,9 +2,6 @@
 
 import random
 import re
-import warnings
-
-import pytest
 
 from support.library import SCALE, check, mutated, text_of
 
@@ -58,12 +55,6 @@ def everything(pattern, flags, text):
     first = [compiled.match(text), compiled.fullmatch(text), compiled.search(text, 1)]
     matches = [m and (m.span(), m.groups(), m.groupdict()) for m in first + list(compiled.finditer(text))]
     return repr((matches, compiled.split(text), compiled.findall(text), compiled.subn(r"<\g<0>>", text, 2)))
-
-
-@pytest.fixture(autouse=True)
-def _quiet():
-    with warnings.catch_warnings(action="ignore"):
-        yield
 
 
 def test_random_patterns():

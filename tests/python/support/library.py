@@ -3,6 +3,7 @@
 import math
 import os
 import struct
+import warnings
 
 from support.kernels import EXITED, run
 
@@ -16,7 +17,8 @@ def check(function, columns, rows, native):
     named = ", ".join(f"c{at} {column}" for at, column in enumerate(columns.split(", ")))
     results = run(function, named, "string", rows)
     stayed = [(row, result) for row, result in zip(rows, results, strict=True) if result is not EXITED]
-    wrong = [(row, result, expected) for row, result in stayed if result != (expected := _outcome(function, row))]
+    with warnings.catch_warnings(action="ignore"):
+        wrong = [(row, result, expected) for row, result in stayed if result != (expected := _outcome(function, row))]
     assert not wrong, f"{len(wrong)} rows differ. Arguments, kernel, CPython:\n" + "\n".join(map(repr, wrong[:8]))
     assert len(stayed) >= native * len(rows), f"only {len(stayed)} of {len(rows)} rows stayed in the kernel"
 
