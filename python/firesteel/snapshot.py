@@ -25,7 +25,7 @@ from types import (
 )
 from typing import Any, NamedTuple
 
-from firesteel import bytecode, library_names, models
+from firesteel import bytecode, library_names, local_time, models
 from firesteel.captured import as_call, as_stand_in, has_default_decimal_context, named_tuple_fields, type_name
 
 MAX_INSTRUCTIONS = 50_000
@@ -121,8 +121,11 @@ class _Snapshot:
                 self.objects[number] = self.node(value)
             self.add_attributes()
             self.add_models()
+        if local_time.may_depend_on_locale(self.names):
+            raise _RefusedError("formats text after its module has set a locale")
         return {
             "python": bytecode.MINOR,
+            "zone": local_time.zone_name(),
             "may_mutate": self.may_mutate,
             "may_rebind": self.may_rebind,
             "objects": self.objects,

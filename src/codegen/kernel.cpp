@@ -83,7 +83,9 @@ void throw_cancelled(BatchFrame* frame) {
 
 struct KernelRunner::State {
   State(std::shared_ptr<const Kernel> to_run, const Cancellation& query)
-      : kernel(std::move(to_run)), cancellation(query), context(kernel->program->constants.python_minor(), &query) {}
+      : kernel(std::move(to_run)), cancellation(query), context(kernel->program->constants.python_minor(), &query) {
+    context.set_local_zone(kernel->program->constants.local_zone());
+  }
 
   void run(const Batch& arguments, ColumnWriter& result);
   void run_all_or_none(const Batch& arguments, ColumnWriter& result);

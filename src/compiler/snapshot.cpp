@@ -16,10 +16,11 @@ using python::Value;
 using Json = simdjson::dom::element;
 
 constexpr auto opcode_names = std::to_array<std::string_view>(
-    {"const",     "null",          "pop",        "copy",      "swap",   "load",  "take", "store",       "make_cell",
-     "load_cell", "store_cell",    "attribute",  "method",    "apply",  "call",  "call_spread", "make_function",
-     "set_function_part", "unpack", "unpack_star", "jump", "jump_if_true", "jump_if_false", "for_iter", "return", "yield",
-     "raise", "unsupported"});
+    {"const",  "null",        "pop",       "copy",         "swap",          "load",
+     "take",   "store",       "make_cell", "load_cell",    "store_cell",    "attribute",
+     "method", "apply",       "call",      "call_spread",  "make_function", "set_function_part",
+     "unpack", "unpack_star", "jump",      "jump_if_true", "jump_if_false", "for_iter",
+     "return", "yield",       "raise",     "unsupported"});
 constexpr auto type_names = std::to_array<std::string_view>(
     {"tuple", "list", "set", "frozenset", "dict", "bytes", "float", "alias", "call", "name", "code", "function",
      "partial", "method", "property", "class", "instance", "opaque"});
@@ -130,8 +131,10 @@ Snapshot read_snapshot(std::string_view bytes) {
   try {
     simdjson::dom::parser parser;
     const Json root = parser.parse(bytes.data(), bytes.size());
-    if (std::string_view refusal; root["refusal"].get(refusal) == simdjson::SUCCESS) throw Refusal{std::string(refusal)};
+    if (std::string_view refusal; root["refusal"].get(refusal) == simdjson::SUCCESS)
+      throw Refusal{std::string(refusal)};
     Snapshot snapshot{.program = std::make_shared<Program>(static_cast<int>(int64_t{root["python"]}))};
+    snapshot.program->constants.set_local_zone(runtime::TimeZone::named(std::string_view{root["zone"]}));
     Reader(snapshot).read(root);
     return snapshot;
   } catch (const simdjson::simdjson_error& error) {

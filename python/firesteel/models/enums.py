@@ -29,7 +29,8 @@ class Enumeration:
 
 def is_plain(value: Any) -> bool:
     """Whether it is an Enum class of ints or strings that changes nothing of how members are found and named."""
-    if type(value) is not enum.EnumType or issubclass(value, enum.Flag) or not value.__members__:
+    is_enum = type(value) is enum.EnumType
+    if not is_enum or enum.Flag in value.__mro__ or not value.__members__:
         return False
     own = {name for base in value.__mro__ if base.__module__ not in ("enum", "builtins") for name in vars(base)}
     changed = own & {"name", "value", "_missing_", "__init__", "__getattribute__", "__new_member__"}

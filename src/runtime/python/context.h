@@ -13,6 +13,7 @@
 #include "common/arena.h"
 #include "runtime/python/exception.h"
 #include "runtime/python/value.h"
+#include "runtime/time/time_zone.h"
 
 namespace firesteel {
 class Cancellation;
@@ -45,6 +46,9 @@ class Context {
 
   // The interpreter that the kernel stands in for is CPython 3.<python_minor>.
   int python_minor() const { return python_minor_; }
+  // The time zone of that interpreter's process, if it is known.
+  const std::optional<runtime::TimeZone>& local_zone() const { return local_zone_; }
+  void set_local_zone(std::optional<runtime::TimeZone> zone) { local_zone_ = std::move(zone); }
 
   // A function that fails calls one of these three and returns at once, as do its callers, who check failed().
   // Sends the row to the interpreter, which is always right. `why` is a literal that completes "a UDF that uses ...".
@@ -130,6 +134,7 @@ class Context {
   const char* exit_reason_ = nullptr;
   const Cancellation* cancellation_;
   std::string output_;
+  std::optional<runtime::TimeZone> local_zone_;
   std::unique_ptr<PreparedCache> prepared_;
 };
 

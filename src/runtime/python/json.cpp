@@ -40,7 +40,7 @@ class Decoder {
   // Only the commonest message is the same in all versions.
   Failure reject() {
     const std::string_view text = text_.text;
-    if (!text.empty() && (text[0] <= ' ' || text.find_first_of("{[\"-0123456789tfnNI") == 0)) {
+    if (!text.empty() && (static_cast<int8_t>(text[0]) <= ' ' || text.find_first_of("{[\"-0123456789tfnNI") == 0)) {
       return context_.raise(Raise::JsonDecodeError);
     }
     return context_.raise(Raise::JsonDecodeError, "Expecting value: line 1 column 1 (char 0)");

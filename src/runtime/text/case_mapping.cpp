@@ -159,8 +159,6 @@ void append_lower(TextBuilder& out, std::string_view text, size_t offset) {
   map_with_icu(Mapping::Lower, c, out);
 }
 
-char32_t simple_upper(char32_t c) { return u_toupper(static_cast<UChar32>(c)); }
 char32_t simple_lower(char32_t c) { return u_tolower(static_cast<UChar32>(c)); }
-char32_t simple_title(char32_t c) { return u_totitle(static_cast<UChar32>(c)); }
 
 }  // namespace firesteel::runtime

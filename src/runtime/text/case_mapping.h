@@ -22,9 +22,7 @@ void append_title(TextBuilder& out, char32_t c);
 // Lowers the character at `offset`, which for a sigma depends on its neighbours.
 void append_lower(TextBuilder& out, std::string_view text, size_t offset);
 
-// The mappings of one character to one character.
-char32_t simple_upper(char32_t c);
+// The mapping of one character to one character.
 char32_t simple_lower(char32_t c);
-char32_t simple_title(char32_t c);
 
 }  // namespace firesteel::runtime

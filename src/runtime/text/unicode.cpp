@@ -48,12 +48,6 @@ bool is_identifier_start(char32_t c) { return has(c, UCHAR_XID_START); }
 bool is_identifier_continue(char32_t c) { return has(c, UCHAR_XID_CONTINUE); }
 int combining_class(char32_t c) { return u_getCombiningClass(static_cast<UChar32>(c)); }
 
-UnicodeVersion unicode_version() {
-  UVersionInfo version;
-  u_getUnicodeVersion(version);
-  return version[0] * 10 + version[1];
-}
-
 std::optional<UnicodeVersion> unicode_age(char32_t c) {
   UVersionInfo version;
   u_charAge(static_cast<UChar32>(c), version);

@@ -64,8 +64,6 @@ int combining_class(char32_t c);
 
 // A version of Unicode as major * 10 + minor: 151 is 15.1.
 using UnicodeVersion = int;
-// The version of the tables behind these functions.
-UnicodeVersion unicode_version();
 // The version that added a character; nothing if it is unassigned.
 std::optional<UnicodeVersion> unicode_age(char32_t c);
 

@@ -52,6 +52,10 @@ int64_t TimeZone::to_utc(int64_t local_micros) const {
   return shifted(local_micros, -offsets_at_local(floor_div(local_micros, micros_per_second)).before);
 }
 
+bool TimeZone::is_daylight_time(int64_t utc_seconds) const {
+  return rules_ && rules_->zone.lookup(Instant(cctz::seconds(utc_seconds))).is_dst;
+}
+
 int32_t TimeZone::lookup_offset(int64_t utc_seconds) const {
   return rules_->zone.lookup(Instant(cctz::seconds(utc_seconds))).offset;
 }

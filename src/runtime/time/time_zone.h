@@ -23,13 +23,12 @@ class TimeZone {
   // By its name in the system's time zone database, such as "Europe/Berlin".
   static std::optional<TimeZone> named(std::string_view name);
 
-  // Set where the offset has never changed.
-  std::optional<int32_t> fixed_offset() const { return rules_ ? std::nullopt : std::optional(offset_); }
-
   int32_t offset_at(int64_t utc_seconds) const { return rules_ ? lookup_offset(utc_seconds) : offset_; }
   LocalOffsets offsets_at_local(int64_t local_seconds) const {
     return rules_ ? lookup_local(local_seconds) : LocalOffsets{offset_, offset_};
   }
+
+  bool is_daylight_time(int64_t utc_seconds) const;
 
   // The wall clock at an instant, in microseconds. Like `to_utc`, it wraps around at the ends of the 64-bit range.
   int64_t to_local(int64_t utc_micros) const;

@@ -35,8 +35,7 @@ TEST(TimeZone, KnowsWhereTheClockJumps) {
   EXPECT_EQ(std::pair(skipped.before, skipped.after), std::pair(3600, 7200));
   EXPECT_EQ(std::pair(repeated.before, repeated.after), std::pair(7200, 3600));
   EXPECT_EQ(berlin.to_local(-1), micros_per_hour - 1);
-  EXPECT_EQ(berlin.fixed_offset(), std::nullopt);
-  EXPECT_EQ(TimeZone::named("Etc/GMT-3")->fixed_offset(), 3 * 3600);
+  EXPECT_EQ(TimeZone::named("Etc/GMT-3")->offset_at(0), 3 * 3600);
 }
 
 TEST(TimeZone, TakesOnlyNames) {

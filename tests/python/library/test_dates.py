@@ -91,7 +91,7 @@ def _process_zone(monkeypatch, zone):
 
 
 @pytest.mark.usefixtures("_process_zone")
-@pytest.mark.parametrize("zone", ["UTC", "America/Los_Angeles", "Australia/Lord_Howe", "ABC-5:45"])
+@pytest.mark.parametrize("zone", ["UTC", "America/Los_Angeles", "Australia/Lord_Howe", "Europe/Dublin", "ABC-5:45"])
 def test_the_zone_of_the_process(zone):
     def convert(seconds):
         local, naive = datetime.fromtimestamp(seconds), datetime.fromtimestamp(seconds, UTC).replace(tzinfo=None)
@@ -101,7 +101,7 @@ def test_the_zone_of_the_process(zone):
     rng = random.Random(5)
     changes = [1710064800, 1730624400, 1712415600, 1728142200]
     rows = [(rng.choice(changes) + rng.uniform(-1e5, 1e5),) for _ in range(500)]
-    check(convert, "double", rows + [(rng.uniform(-4e9, 9e9),) for _ in range(500)], native=0.9)
+    check(convert, "double", rows + [(rng.uniform(-4e9, 9e9),) for _ in range(500)], native=0 if ":" in zone else 0.9)
 
 
 def test_names_and_lengths_of_months():

@@ -65,7 +65,7 @@ Tuple* utc_tuple(Context& context, Number seconds) {
 
 Tuple* local_tuple(Context& context, Number seconds) {
   const int64_t utc = whole_seconds_as_micros(context, seconds);
-  return time_tuple(context, local_from_utc(context, utc), is_daylight_time(utc) ? 1 : 0);
+  return time_tuple(context, local_from_utc(context, utc), is_daylight_time(context, utc) ? 1 : 0);
 }
 
 Tuple* parse_tuple(Context& context, Str text, Prepared<DateLayout> layout) {
@@ -104,7 +104,7 @@ double seconds_from_local(Context& context, const Tuple& tuple) {
   const int64_t utc = utc_from_local(context, micros_of(context, tuple));
   if (context.failed()) return {};
   const int64_t claimed = tuple.items[daylight_field].as_int();
-  if (claimed != daylight_unknown && claimed != (is_daylight_time(utc) ? 1 : 0)) return context.exit();
+  if (claimed != daylight_unknown && claimed != (is_daylight_time(context, utc) ? 1 : 0)) return context.exit();
   return total_seconds({utc});
 }
 

@@ -2,7 +2,6 @@
 
 #include <chrono>
 #include <cmath>
-#include <ctime>
 
 #include "runtime/python/datetime/objects.h"
 #include "runtime/python/table.h"
@@ -17,18 +16,6 @@ int64_t well_in_range(Context& context, Int128 micros) {
   const bool inside = micros > (first_day + 3) * micros_per_day && micros < (last_day - 3) * micros_per_day;
   return inside ? static_cast<int64_t>(micros) : context.exit();
 }
-
-// The C library is asked, as CPython asks it: TZ may hold a rule rather than a name, and may be changed.
-bool process_is_in_utc() { return timezone == 0 && daylight == 0 && std::string_view(tzname[0]) == "UTC"; }
-
-tm local_fields(int64_t utc) {
-  const time_t seconds = floor_div(utc, micros_per_second);
-  tm fields{};
-  localtime_r(&seconds, &fields);
-  return fields;
-}
-
-int64_t local_offset(int64_t utc) { return local_fields(utc).tm_gmtoff * micros_per_second; }
 
 int64_t nearest_micros(Context& context, Number seconds) {
   if (!seconds.is(Kind::Float)) return whole_seconds_as_micros(context, seconds);
@@ -105,21 +92,16 @@ std::optional<Int128> timedelta_to_cell(Context& context, Value delta, const Dat
 }  // namespace
 
 int64_t local_from_utc(Context& context, int64_t utc) {
-  utc = well_in_range(context, utc);
-  if (process_is_in_utc()) return utc;
-  const int64_t local = utc + local_offset(utc);
+  if (!context.local_zone()) return context.exit();
+  const int64_t local = context.local_zone()->to_local(well_in_range(context, utc));
   return utc_from_local(context, local) == utc ? local : context.exit();
 }
 
 int64_t utc_from_local(Context& context, int64_t local) {
-  local = well_in_range(context, local);
-  if (process_is_in_utc()) return local;
-  const int64_t before = local_offset(local - micros_per_day);
-  const int64_t after = local_offset(local + micros_per_day);
-  if (before == after) return local - before;
-  const bool is_before = local_offset(local - before) == before;
-  const bool is_after = local_offset(local - after) == after;
-  return is_before == is_after ? context.exit() : local - (is_before ? before : after);
+  if (!context.local_zone()) return context.exit();
+  const LocalOffsets offsets =
+      context.local_zone()->offsets_at_local(floor_div(well_in_range(context, local), micros_per_second));
+  return offsets.before == offsets.after ? local - offsets.before * micros_per_second : context.exit();
 }
 
 int64_t current_utc() {
@@ -127,7 +109,9 @@ int64_t current_utc() {
   return duration_cast<microseconds>(system_clock::now().time_since_epoch()).count();
 }
 
-bool is_daylight_time(int64_t utc) { return !process_is_in_utc() && local_fields(utc).tm_isdst > 0; }
+bool is_daylight_time(const Context& context, int64_t utc) {
+  return context.local_zone() && context.local_zone()->is_daylight_time(floor_div(utc, micros_per_second));
+}
 
 int64_t whole_seconds_as_micros(Context& context, Number seconds) {
   const double whole = std::floor(seconds.to_float());

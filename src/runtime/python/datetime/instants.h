@@ -1,6 +1,6 @@
 #pragma once
 
-// Between instants and the wall clock of this process, whose time zone the workers share. Times are microseconds.
+// Between instants and the wall clock of the interpreter's process. Times are microseconds.
 // Both directions exit for a time that the clock skipped or showed twice, and near the ends of Python's years.
 
 #include <cstdint>
@@ -11,7 +11,7 @@ namespace firesteel::python {
 
 int64_t local_from_utc(Context& context, int64_t utc);
 int64_t utc_from_local(Context& context, int64_t local);
-bool is_daylight_time(int64_t utc);
+bool is_daylight_time(const Context& context, int64_t utc);
 int64_t current_utc();
 
 // Of an int or a float, rounded down.

@@ -274,8 +274,7 @@ void declare_operators(Table& table) {
 Date make_date(Context& context, int64_t year, int64_t month, int64_t day) {
   if (!are_c_ints(year, month, day)) return context.exit();
   if (year < 1 || year > 9999) {
-    return context.raise(Raise::ValueError,
-                         concatenate(context, {"year ", integer_text(context, year), " is out of range"}));
+    return raise_with(context, Raise::ValueError, {"year ", integer_text(context, year), " is out of range"});
   }
   if (month < 1 || month > 12) return context.raise(Raise::ValueError, "month must be in 1..12");
   if (!is_valid_date(year, month, day)) return context.raise(Raise::ValueError, "day is out of range for month");

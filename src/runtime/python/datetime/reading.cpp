@@ -228,11 +228,11 @@ Failure DateLayout::mismatch(Context& context, std::string_view text, size_t mat
     if (resembles_ascii(c)) return context.exit();
   }
   if (matched != not_found) {
-    return context.raise(Raise::ValueError, concatenate(context, {"unconverted data remains: ", text.substr(matched)}));
+    return raise_with(context, Raise::ValueError, {"unconverted data remains: ", text.substr(matched)});
   }
-  return context.raise(Raise::ValueError,
-                       concatenate(context, {"time data ", repr_of(context, Str{text}.boxed()).text,
-                                             " does not match format ", repr_of(context, Str{format_}.boxed()).text}));
+  return raise_with(context, Raise::ValueError,
+                    {"time data ", repr_of(context, Str{text}.boxed()).text, " does not match format ",
+                     repr_of(context, Str{format_}.boxed()).text});
 }
 
 Date DateLayout::date_of(Context& context, Matcher& found) const {
@@ -289,8 +289,7 @@ Failure not_usual_iso(Context& context, Str text) {
   if (!is_ascii(rest) || (rest.size() >= 7 && take_digits(rest, 4, year) && rest.find_first_of("-W0123456789") == 0)) {
     return context.exit();
   }
-  return context.raise(Raise::ValueError,
-                       concatenate(context, {"Invalid isoformat string: ", repr_of(context, text.boxed()).text}));
+  return raise_with(context, Raise::ValueError, {"Invalid isoformat string: ", repr_of(context, text.boxed()).text});
 }
 
 // YYYY-MM-DD or YYYYMMDD.

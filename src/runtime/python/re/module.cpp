@@ -30,6 +30,12 @@ struct Match {
   }
 };
 
+// The search was long, and a batch may hold many such rows.
+void give_up(Context& context) {
+  context.poll();
+  context.exit();
+}
+
 // A match that outlives the next search.
 const Match* kept(Context& context, Match match) {
   const size_t count = match.pattern->group_count() + 1;
@@ -45,7 +51,7 @@ size_t each_match(Context& context, const Pattern& pattern, Str subject, int64_t
   GroupSpan last{not_found, 0};
   for (int64_t count = 0; regex != nullptr && (limit == 0 || count < limit); ++count) {
     const RegexMatch found = regex->search(subject.text, last.end, last.begin == last.end);
-    if (found.status == MatchStatus::GaveUp) context.exit();
+    if (found.status == MatchStatus::GaveUp) give_up(context);
     if (found.status != MatchStatus::Found) break;
     visit(Match{&pattern, subject, found.groups}, part_of(subject, last.end, found.groups[0].begin));
     last = found.groups[0];
@@ -68,7 +74,7 @@ std::optional<const Match*> find(Context& context, const Pattern& pattern, Str s
   if (regex == nullptr) return {};
   const RegexMatch found =
       regex->search(subject.text, position <= 0 ? 0 : clamped_offset_of(context, subject, position));
-  if (found.status == MatchStatus::GaveUp) context.exit();
+  if (found.status == MatchStatus::GaveUp) give_up(context);
   if (found.status != MatchStatus::Found) return {};
   return kept(context, {&pattern, subject, found.groups});
 }

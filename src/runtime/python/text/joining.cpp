@@ -32,8 +32,7 @@ Text add(Context& context, Text a, Text b) {
 }
 
 Never add_to_str(Context& context, Str /*text*/, Among<(number_kinds | Kind::None).bits()> other) {
-  return context.raise(Raise::TypeError,
-                       concatenate(context, {"can only concatenate str (not \"", type_name(other), "\") to str"}));
+  return raise_with(context, Raise::TypeError, {"can only concatenate str (not \"", type_name(other), "\") to str"});
 }
 
 template <class Text>

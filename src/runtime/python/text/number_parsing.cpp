@@ -54,9 +54,9 @@ Failure raise_bad_integer(Context& context, std::string_view text, int64_t base)
   const std::string_view shown = repr_of(context, Str{text}.boxed()).text;
   if (context.failed()) return {};
   constexpr size_t max_shown = 200;
-  return context.raise(Raise::ValueError,
-                       concatenate(context, {"invalid literal for int() with base ", integer_text(context, base), ": ",
-                                             shown.substr(0, prefix_size(shown, max_shown))}));
+  return raise_with(context, Raise::ValueError,
+                    {"invalid literal for int() with base ", integer_text(context, base), ": ",
+                     shown.substr(0, prefix_size(shown, max_shown))});
 }
 
 AnyInt int_in_base(Context& context, Str text, int64_t base) {
@@ -105,7 +105,7 @@ double float_of_str(Context& context, Str text) {
   if (const std::optional<double> value = parse_unusual_float(context, text.text)) return *value;
   const std::string_view shown = repr_of(context, text.boxed()).text;
   if (context.failed()) return {};
-  return context.raise(Raise::ValueError, concatenate(context, {"could not convert string to float: ", shown}));
+  return raise_with(context, Raise::ValueError, {"could not convert string to float: ", shown});
 }
 
 Never int_of_none(Context& context, None /*none*/) {
