@@ -13,6 +13,7 @@ Scratch make_scratch(Storage storage, size_t rows) {
   return std::make_unique_for_overwrite<uint64_t[]>(rows * cell_size(storage) / sizeof(uint64_t) + 1);
 }
 
+// NOLINTBEGIN(bugprone-signed-char-misuse): int8_t is a number here.
 template <class From, class To>
 void copy_cells(const void* from, const uint32_t* selection, void* to, size_t rows) {
   const auto* source = static_cast<const From*>(from);
@@ -23,6 +24,7 @@ void copy_cells(const void* from, const uint32_t* selection, void* to, size_t ro
     for (size_t row = 0; row < rows; ++row) target[row] = static_cast<To>(source[selection[row]]);
   }
 }
+// NOLINTEND(bugprone-signed-char-misuse)
 
 using CellCopier = void (*)(const void* from, const uint32_t* selection, void* to, size_t rows);
 

@@ -123,7 +123,7 @@ class RowLoop {
   template <class... Parameters>
   static constexpr CellKind kinds[] = {Cell<Parameters>::kind..., {}};
   template <class... Parameters>
-  static constexpr bool has_arena = (std::is_same_v<Parameters, Arena&> || ...);
+  static constexpr bool has_arena = std::disjunction_v<std::is_same<Parameters, Arena&>...>;
 
   template <class Function, class Result, class... Parameters>
   RowLoop(Function* function, Result (Function::* /*call*/)(Parameters...) const)

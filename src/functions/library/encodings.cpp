@@ -136,7 +136,7 @@ Text decode_bytes(Bytes bytes, Text charset, Arena& arena) {
   const std::optional<char32_t> last = last_character("decode", charset);
   if (!last ? !runtime::is_valid_utf8(bytes) : *last < 0x80 && !runtime::is_ascii(bytes))
     throw malformed_coding("decode", charset);
-  if (!last) return bytes;
+  if (!last) return {bytes.data(), bytes.size()};
   TextBuilder out(arena, bytes.size());
   for (const char byte : bytes) out.append_code_point(static_cast<uint8_t>(byte));
   return out.view();
@@ -208,7 +208,8 @@ Bytes from_base32(Text text, Arena& arena) {
     const size_t value = base32_digits.find(runtime::to_ascii_upper(c));
     if (value == Text::npos) continue;
     pending = pending << 5 | value;
-    if ((bits += 5) % 8 < 5) out.append(static_cast<char>(pending >> (bits % 8)));
+    bits += 5;
+    if (bits % 8 < 5) out.append(static_cast<char>(pending >> (bits % 8)));
   }
   if (bits % 8 >= 5) throw unsupported("from_base32 of a text that ends in the middle of a byte");
   return {out.view()};

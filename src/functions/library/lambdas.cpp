@@ -85,7 +85,7 @@ ExprPtr aggregate(Call& call) {
   const Exprs variables = {variable({"", state, true}), variable(call.array(0)->type.element())};
   const ExprPtr merged = body_on(call.lambda(2, {{"", state, true}, call.type(0).element()}, 2), variables);
   if (!merged->type.same_shape(state)) throw call.wrong_type(2, quoted_type(call.type(1)));
-  const ExprPtr folded =
+  ExprPtr folded =
       call.sql("list_reduce($0, $1, $2)", {call[0], make_lambda(variables, merged), call[1]}, state, Nullable);
   if (call.size() == 3) {
     call.set_text(call.text().substr(0, call.text().size() - 1) +

@@ -270,8 +270,7 @@ ExprPtr instr(Call& call) {
 
 ExprPtr locate(Call& call) {
   call.set_default(2, integer_literal(1));
-  const ExprPtr found =
-      call.rows([](Text sought, Text text, int32_t start) { return position_from(text, sought, start); });
+  ExprPtr found = call.rows([](Text sought, Text text, int32_t start) { return position_from(text, sought, start); });
   if (!call[2]->nullable) return found;
   return call.sql("CASE WHEN $0 IS NULL THEN 0 ELSE $1 END", {call[2], found}, TypeId::Int,
                   call[0]->nullable || call[1]->nullable ? Nullable : NeverNull);

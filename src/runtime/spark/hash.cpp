@@ -10,7 +10,7 @@ namespace {
 
 template <class Word>
 Word take_word(std::string_view& bytes) {
-  const Word word = load_unaligned<Word>(bytes.data());
+  const Word word = load_unaligned<Word>(&bytes.front());
   bytes.remove_prefix(sizeof word);
   return word;
 }

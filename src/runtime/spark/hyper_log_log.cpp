@@ -23,9 +23,9 @@ double empty_weight(double share) {
 
 HyperLogLog::HyperLogLog(double relative_error) {
   const double bits = std::ceil(2 * std::log(1.106 / relative_error) / std::numbers::ln2);
-  if (!(bits >= 4 && bits <= 30)) {
+  if (std::isnan(bits) || bits < 4 || bits > 30) {
     throw analysis_error("FAILED_FUNCTION_CALL",
-                "The relative error of approx_count_distinct must be from 0.00004 to 0.39.");
+                         "The relative error of approx_count_distinct must be from 0.00004 to 0.39.");
   }
   index_bits_ = static_cast<int>(bits);
 }

@@ -50,7 +50,8 @@ std::string take_quoted(std::string_view pattern, size_t& at) {
   if (pattern.substr(at).starts_with('\'') && !pattern.substr(at).starts_with("''"))
     return std::string(1, pattern[at++]);
   for (std::string text; at < pattern.size(); text += pattern[at++]) {
-    if (pattern[at] == '\'' && !pattern.substr(++at).starts_with('\'')) return text;
+    if (pattern[at] != '\'') continue;
+    if (!pattern.substr(++at).starts_with('\'')) return text;
   }
   throw bad_pattern(pattern, '\'');
 }
