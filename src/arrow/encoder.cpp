@@ -103,7 +103,10 @@ class ArrayBuilder {
       case Storage::Int16: return append_numbers<int16_t>(column, rows);
       case Storage::Int32: return append_numbers<int32_t>(column, rows);
       case Storage::Int64: return append_numbers<int64_t>(column, rows);
-      case Storage::Int128: return append_cells<StoredInt128>(column, rows);
+      case Storage::Int128:
+        append_cells<StoredInt128>(column, rows);
+        if (id_ == TypeId::CalendarInterval) convert_to_nanoseconds(rows.size());
+        return;
       case Storage::Float: return append_cells<float>(column, rows);
       case Storage::Double: return append_cells<double>(column, rows);
       case Storage::Text: return append_texts(column, rows);
@@ -129,6 +132,15 @@ class ArrayBuilder {
     }
     for (size_t i = 0; i < rows.size(); ++i) {
       out[i] = is_null(column, rows[i]) ? Written(0) : Written(column.at<Cell>(rows[i]));
+    }
+  }
+
+  // Of the last `count` calendar intervals.
+  void convert_to_nanoseconds(size_t count) {
+    for (StoredInt128& interval : std::span(reinterpret_cast<StoredInt128*>(cells_->data) + length_, count)) {
+      if (__builtin_mul_overflow(interval.high, 1000, &interval.high)) {
+        throw Error(ErrorKind::Arithmetic, "", "An interval is too long for Arrow's 64 bits of nanoseconds.");
+      }
     }
   }
 

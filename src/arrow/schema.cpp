@@ -45,6 +45,7 @@ std::string format_of(const DataType& type, const std::string& time_zone) {
     case TypeId::TimestampNtz: return "tsu:";
     case TypeId::DayTimeInterval: return "tDu";
     case TypeId::YearMonthInterval: return "tiM";
+    case TypeId::CalendarInterval: return "tin";
     case TypeId::Array: return "+l";
     case TypeId::Map: return "+m";
     case TypeId::Struct: break;

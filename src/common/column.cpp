@@ -44,6 +44,7 @@ Storage storage_of(const DataType& type) {
     case TypeId::Timestamp:
     case TypeId::TimestampNtz:
     case TypeId::DayTimeInterval: return Storage::Int64;
+    case TypeId::CalendarInterval: return Storage::Int128;
     case TypeId::Float: return Storage::Float;
     case TypeId::Double: return Storage::Double;
     case TypeId::String:

@@ -76,7 +76,7 @@ enum class Storage : uint8_t {
   Int16,   // also decimals of up to 4 digits
   Int32,   // also dates, year-month intervals, decimals of up to 9 digits, and void, whose rows are all null
   Int64,   // also timestamps, day-time intervals and decimals of up to 18 digits
-  Int128,  // StoredInt128
+  Int128,  // StoredInt128; also calendar intervals
   Float,
   Double,
   Text,    // TextCell

@@ -112,6 +112,7 @@ std::string DataType::simple_string() const {
     case TypeId::TimestampNtz: return "timestamp_ntz";
     case TypeId::DayTimeInterval:
     case TypeId::YearMonthInterval: return interval_name(*this);
+    case TypeId::CalendarInterval: return "interval";
     case TypeId::Array: return fmt::format("array<{}>", element().type.simple_string());
     case TypeId::Map: return fmt::format("map<{},{}>", key().type.simple_string(), value().type.simple_string());
     case TypeId::Struct: break;

@@ -26,6 +26,7 @@ enum class TypeId : uint8_t {
   TimestampNtz,       // microseconds since 1970 on a wall clock
   DayTimeInterval,    // microseconds
   YearMonthInterval,  // months
+  CalendarInterval,   // 32 bits of months, 32 of days, and 64 of microseconds
   Array,
   Map,
   Struct,

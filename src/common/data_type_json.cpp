@@ -39,6 +39,7 @@ DataType named_type(const std::string& name) {
     }
   }
   if (name == "decimal") return TypeId::Decimal;
+  if (name == "interval") return TypeId::CalendarInterval;
   if (name == "null") return TypeId::Null;
   int precision = 0;
   int scale = 0;

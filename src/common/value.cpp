@@ -5,13 +5,15 @@
 namespace firesteel {
 namespace {
 
+bool is_wide(const DataType& type) { return type.is(TypeId::Decimal) || type.is(TypeId::CalendarInterval); }
+
 Value whole_number(const DataType& type, Int128 number) {
-  return type.is(TypeId::Decimal) ? Value{number} : Value{static_cast<int64_t>(number)};
+  return is_wide(type) ? Value{number} : Value{static_cast<int64_t>(number)};
 }
 
 template <class Cell>
 void write_whole_number(const DataType& type, const Value& value, ColumnWriter& column, size_t row) {
-  column.cells<Cell>()[row] = static_cast<Cell>(type.is(TypeId::Decimal) ? value.unscaled() : value.integer());
+  column.cells<Cell>()[row] = static_cast<Cell>(is_wide(type) ? value.unscaled() : value.integer());
 }
 
 }  // namespace

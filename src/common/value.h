@@ -13,7 +13,8 @@ namespace firesteel {
 struct Value {
   using List = std::vector<Value>;  // an array's elements, a struct's fields, or a map's entries as {key, value}
 
-  // int64_t: integers, dates, timestamps and intervals. Int128: unscaled decimals. double: both floating types.
+  // int64_t: integers, dates, timestamps and intervals. Int128: unscaled decimals and calendar intervals.
+  // double: both floating types.
   std::variant<std::monostate, bool, int64_t, Int128, double, std::string, List> content;
 
   bool is_null() const { return content.index() == 0; }

@@ -34,6 +34,7 @@ constexpr KindName kinds[] = {
     {TypeId::TimestampNtz, "timestamp_ntz"},
     {TypeId::DayTimeInterval, "day_time_interval"},
     {TypeId::YearMonthInterval, "year_month_interval"},
+    {TypeId::CalendarInterval, "calendar_interval"},
     {TypeId::Array, "array"},
     {TypeId::Map, "map"},
     {TypeId::Struct, "struct"},
@@ -169,6 +170,7 @@ ast::ExprPtr read_literal(Message literal) {
     case TypeId::String:
     case TypeId::Binary: return ast::literal(id, {literal.text(kind)});
     case TypeId::Array: return read_array(literal.child(kind));
+    case TypeId::CalendarInterval:
     case TypeId::Map:
     case TypeId::Struct: throw literal.refusal(kind);
     default: return ast::literal(id, {literal.integer(kind)});

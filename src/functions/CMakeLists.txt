@@ -1,1 +1,1 @@
-firesteel_library(functions PUBLIC firesteel_plan PRIVATE firesteel_runtime firesteel_sql firesteel_formats)
+firesteel_library(functions PUBLIC firesteel_plan PRIVATE firesteel_runtime firesteel_sql firesteel_formats LibXml2::LibXml2)

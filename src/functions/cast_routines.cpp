@@ -10,6 +10,7 @@
 #include "functions/coercion.h"
 #include "functions/typed_rows.h"
 #include "functions/value_text.h"
+#include "runtime/spark/interval_text.h"
 #include "runtime/spark/number_text.h"
 #include "runtime/spark/time_text.h"
 
@@ -76,6 +77,16 @@ MaybeDecimal decimal_from_text(std::string_view text, const Cast& cast, const De
   return unscaled ? target.fit(*unscaled, target.scale()) : target.out_of_range(text);
 }
 
+// This fails outside ANSI mode too.
+MaybeLong interval_from_text(std::string_view text, const Cast& cast) {
+  const MaybeLong amount = spark::read_interval(text, cast.to);
+  if (amount || cast.mode == EvalMode::Try) return amount;
+  throw Error(ErrorKind::IllegalArgument, "INVALID_INTERVAL_FORMAT",
+              fmt::format("Error parsing '{}' to {}. Please ensure that the value provided is in a valid format for "
+                          "defining an interval.",
+                          text, cast.to.simple_string()));
+}
+
 RowLoop from_text(const Cast& cast) {
   using Text = std::string_view;
   switch (cast.to.id()) {
@@ -93,7 +104,12 @@ RowLoop from_text(const Cast& cast) {
         return decimal_from_text(text, cast, target);
       };
     case TypeId::DayTimeInterval:
-    case TypeId::YearMonthInterval: throw unsupported("casting a string to an interval");
+    case TypeId::YearMonthInterval: return [cast](Text text) { return interval_from_text(text, cast); };
+    case TypeId::CalendarInterval:
+      return [](Text text) {
+        const auto terms = spark::read_interval_terms(text);
+        return terms ? std::optional(terms->sum.bits()) : std::nullopt;
+      };
     default:
       return [cast, range = IntegerRange(cast.to)](Text text) -> MaybeLong {
         const MaybeLong value = spark::read_integer(text, cast.mode == EvalMode::Legacy);

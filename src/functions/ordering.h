@@ -6,7 +6,9 @@
 
 namespace firesteel::functions {
 
-inline bool is_orderable(const DataType& type) { return !type.contains(TypeId::Map); }
+inline bool is_orderable(const DataType& type) {
+  return !type.contains(TypeId::Map) && !type.contains(TypeId::CalendarInterval);
+}
 
 // Negative, zero or positive.
 int compare(const DataType& type, Ref a, Ref b);

@@ -37,11 +37,11 @@ struct Family {
   std::span<const Function> functions;
 };
 
-extern const Family aggregate_family, arithmetic_family, array_family, bitmap_family, likeness_family,
-    conditional_family, date_family, encoding_family, formatting_family, generator_family, hash_family, json_family,
-    record_family, lambda_family, map_family, math_family, miscellaneous_family, pattern_family, position_family,
-    predicate_family, url_family, range_family, statistics_family, string_family, struct_family, time_conversion_family,
-    vector_family, window_family;
+extern const Family aggregate_family, arithmetic_family, array_family, bitmap_family, calendar_interval_family,
+    likeness_family, conditional_family, date_family, encoding_family, formatting_family, generator_family, hash_family,
+    json_family, record_family, lambda_family, map_family, math_family, miscellaneous_family, pattern_family,
+    position_family, predicate_family, url_family, range_family, statistics_family, string_family, struct_family,
+    time_conversion_family, vector_family, window_family, xml_family;
 
 // Whether Spark has a function of this name that no family defines.
 bool is_unbuilt_function(std::string_view name);

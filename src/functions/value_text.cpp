@@ -7,6 +7,7 @@
 #include "common/error.h"
 #include "common/owned_column.h"
 #include "runtime/number/integer_text.h"
+#include "runtime/spark/interval_text.h"
 #include "runtime/spark/number_text.h"
 #include "runtime/spark/time_text.h"
 #include "runtime/text/binary_text.h"
@@ -89,6 +90,8 @@ void append_value(TextBuilder& out, const DataType& type, Ref value, const TextS
     case TypeId::YearMonthInterval:
       return spark::append_interval(out, static_cast<int64_t>(value.integer(type)), type.first_unit(),
                                     type.last_unit());
+    case TypeId::CalendarInterval:
+      return spark::append_calendar_interval(out, spark::CalendarInterval::of(value.integer(type)));
     case TypeId::Array:
     case TypeId::Map:
     case TypeId::Struct: return append_nested(out, type, value, style);
@@ -106,6 +109,7 @@ std::string literal_text(const DataType& type, const Value& value, const runtime
       return fmt::format("X'{}'", runtime::encode_hex(value.text(), arena, runtime::upper_hex_digits));
     case TypeId::Date:
     case TypeId::Timestamp:
+    case TypeId::CalendarInterval:
     case TypeId::TimestampNtz: return fmt::format("{} '{}'", type.sql(), cast_text(type, value, zone));
     case TypeId::Array: return array_text(type, value, zone);
     default: return type.contains(TypeId::Binary) ? type.sql() : cast_text(type, value, zone);

@@ -157,7 +157,7 @@ ExprPtr read_plain_call(Input& in, const Token& name_token, std::string name) {
     in.expect(")");
   }
   read_null_treatment(in, call);
-  ExprPtr function = ast::make(std::move(call), std::move(arguments));
+  ExprPtr function = placed(name_token, ast::make(std::move(call), std::move(arguments)));
   return in.accept("OVER") ? read_over(in, std::move(function)) : function;
 }
 

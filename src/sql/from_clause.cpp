@@ -107,7 +107,8 @@ RelationPtr read_table(Input& in) {
     return read_inline_table(in);
   }
   if (in.peek().is_name() && in.at("(", 1) && !in.at("IDENTIFIER")) {
-    return read_table_alias(in, relation(ast::TableFunction{in.name(), read_arguments(in)}));
+    const Token& start = in.peek();
+    return read_table_alias(in, placed(start, relation(ast::TableFunction{in.name(), read_arguments(in)})));
   }
   RelationPtr table = read_table_name(in);
   if (in.at("AS OF", 1) || in.at("AS OF", 2)) throw unsupported("time travel");
@@ -224,7 +225,10 @@ RelationPtr read_joins(Input& in, RelationPtr left) {
 
 }  // namespace
 
-RelationPtr read_table_name(Input& in) { return named_table(read_name(in)); }
+RelationPtr read_table_name(Input& in) {
+  const Token& start = in.peek();
+  return placed(start, named_table(read_name(in)));
+}
 
 RelationPtr read_inline_table(Input& in) {
   ast::Values values{in.comma_separated([&] { return row_values(read_expression(in)); })};

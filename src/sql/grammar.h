@@ -28,6 +28,15 @@ struct Input : Cursor {
   std::vector<WindowUse> undefined_windows;
 };
 
+// Gives `node` the position of `token`, unless it has one.
+template <class Node>
+std::shared_ptr<const Node> placed(const Token& token, std::shared_ptr<const Node> node) {
+  if (node->position.line != 0) return node;
+  auto copy = std::make_shared<Node>(*node);
+  copy->position = token.position;
+  return copy;
+}
+
 // The Call that `(a, b)` becomes.
 inline constexpr std::string_view row_constructor = "row constructor";
 
@@ -63,8 +72,11 @@ ast::Exprs read_sort_keys(Input& in);
 // After OVER.
 ast::ExprPtr read_over(Input& in, ast::ExprPtr function);
 bool at_window_clause(const Cursor& in);
-// Defines the windows used since `undefined_windows` had the size `first_use`.
-void read_window_clause(Input& in, size_t first_use);
+using Windows = std::map<std::string, ast::Over>;
+// Empty where there is no such clause.
+Windows read_window_clause(Input& in);
+// Fills in the uses since `undefined_windows` had the size `first_use`.
+void define_windows(Input& in, const Windows& definitions, size_t first_use);
 void require_defined_windows(const Input& in);
 
 // queries.cpp

@@ -48,7 +48,15 @@ class Lexer {
 
   Token take(TokenKind kind, size_t end) {
     const size_t start = std::exchange(at_, end);
-    return {kind, source_.substr(start, end - start)};
+    return {kind, source_.substr(start, end - start), advance_position(start)};
+  }
+
+  ast::Position advance_position(size_t offset) {
+    for (; counted_ < offset; ++counted_) {
+      if (!runtime::is_continuation_byte(source_[counted_])) ++position_.character;
+      if (source_[counted_] == '\n') position_ = {position_.line + 1, 0};
+    }
+    return position_;
   }
 
   void skip_blanks() {
@@ -154,6 +162,8 @@ class Lexer {
 
   std::string_view source_;
   size_t at_ = 0;
+  size_t counted_ = 0;  // the offset of `position_`
+  ast::Position position_ = {1, 0};
   bool in_hint_ = false;
 };
 

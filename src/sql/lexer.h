@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "common/error.h"
+#include "plan/ast_expression.h"
 
 namespace firesteel::sql {
 
@@ -21,6 +22,7 @@ enum class TokenKind : uint8_t {
 struct Token {
   TokenKind kind;
   std::string_view text;  // as written, inside the source
+  ast::Position position;
 
   // `spelling` is a keyword or a symbol.
   bool is(std::string_view spelling) const;

@@ -97,7 +97,6 @@ ExprPtr read_primary(Input& in) {
   if (token.kind == TokenKind::String) return string_literal(read_string(in));
   if (token.kind == TokenKind::Number || token.is("-")) return read_number(in);
   if (token.is("(")) return read_parenthesized(in);
-  if (token.is_one_of("? :")) return read_parameter(in);
   if (in.accept("*")) return read_star(in, {});
   if (in.accept("NULL")) return ast::literal(TypeId::Null, {});
   if (token.is_one_of("TRUE FALSE")) return ast::literal(TypeId::Boolean, {in.next().is("TRUE")});
@@ -111,14 +110,8 @@ ExprPtr read_primary(Input& in) {
   return read_after_name(in);
 }
 
-// What can follow an alias, and so shows that a keyword before it was one.
-bool ends_item(const Token& token) { return token.kind == TokenKind::End || token.is_one_of(", ) ;"); }
-
-}  // namespace
-
-ExprPtr read_operand(Input& in) {
-  ExprPtr value = read_primary(in);
-  for (;; in.add_level()) {
+ExprPtr read_postfixes(Input& in, const Token& start, ExprPtr value) {
+  for (;; value = placed(start, value), in.add_level()) {
     if (in.accept("[")) {
       const Cursor::Nested nested(in);
       value = ast::make(ast::Extract{}, {value, read_value_expression(in)});
@@ -135,6 +128,17 @@ ExprPtr read_operand(Input& in) {
       return value;
     }
   }
+}
+
+// What can follow an alias, and so shows that a keyword before it was one.
+bool ends_item(const Token& token) { return token.kind == TokenKind::End || token.is_one_of(", ) ;"); }
+
+}  // namespace
+
+ExprPtr read_operand(Input& in) {
+  const Token& start = in.peek();
+  if (start.is_one_of("? :")) return read_postfixes(in, start, read_parameter(in));  // Its value is not from this text.
+  return read_postfixes(in, start, placed(start, read_primary(in)));
 }
 
 ast::Exprs read_expressions(Input& in) {

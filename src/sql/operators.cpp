@@ -28,7 +28,9 @@ constexpr std::array<BinaryOperator, 20> binary_operators = {{
 }};
 
 ExprPtr negate_if(bool negated, ExprPtr condition) {
-  return negated ? call("not", {std::move(condition)}) : std::move(condition);
+  if (!negated) return condition;
+  const ast::Position position = condition->position;
+  return std::make_shared<const ast::Expr>(ast::Expr{ast::Call{"not"}, {std::move(condition)}, position});
 }
 
 ExprPtr read_unary(Input& in) {
@@ -36,7 +38,7 @@ ExprPtr read_unary(Input& in) {
   if (is_negative_number || !in.peek().is_one_of("- + ~")) return read_operand(in);
   const Cursor::Nested nested(in);
   const Token& sign = in.next();
-  return call(sign.is("-") ? "-" : sign.is("+") ? "positive" : "~", {read_unary(in)});
+  return placed(sign, call(sign.is("-") ? "-" : sign.is("+") ? "positive" : "~", {read_unary(in)}));
 }
 
 const BinaryOperator* operator_at(const Token& token) {
@@ -47,11 +49,12 @@ const BinaryOperator* operator_at(const Token& token) {
 }
 
 ExprPtr read_binary(Input& in, int min_precedence) {
+  const Token& start = in.peek();
   ExprPtr left = read_unary(in);
   for (const BinaryOperator* op = operator_at(in.peek()); op != nullptr && op->precedence >= min_precedence;
        op = operator_at(in.peek())) {
     in.next();
-    left = negate_if(op->negated, call(op->function, {left, read_binary(in, op->precedence + 1)}));
+    left = negate_if(op->negated, placed(start, call(op->function, {left, read_binary(in, op->precedence + 1)})));
     in.add_level();
   }
   return left;
@@ -133,8 +136,7 @@ ExprPtr read_is(Input& in, ExprPtr value) {
   return negate_if(!negated, call("<=>", {std::move(value), read_value_expression(in)}));
 }
 
-ExprPtr read_predicate(Input& in) {
-  ExprPtr value = read_value_expression(in);
+ExprPtr read_predicate(Input& in, ExprPtr value) {
   if (in.accept("IS")) return read_is(in, std::move(value));
   if (!in.peek(in.at("NOT") ? 1 : 0).is_one_of("BETWEEN IN LIKE ILIKE RLIKE REGEXP")) return value;
   const bool negated = in.accept("NOT");
@@ -147,15 +149,20 @@ ExprPtr read_predicate(Input& in) {
 
 ExprPtr read_negation(Input& in) {
   const Cursor::Nested nested(in);
-  if (in.accept("NOT") || in.accept("!")) return call("not", {read_negation(in)});
-  return read_predicate(in);
+  const Token& start = in.peek();
+  if (in.accept("NOT") || in.accept("!")) return placed(start, call("not", {read_negation(in)}));
+  const ExprPtr value = read_value_expression(in);
+  const Token& keyword = in.peek();
+  const ExprPtr predicate = read_predicate(in, value);
+  return predicate == value ? value : placed(keyword, predicate);
 }
 
 ExprPtr read_conjunction(Input& in) {
+  const Token& start = in.peek();
   ast::Exprs operands;
   do operands.push_back(read_negation(in));
   while (in.accept("AND"));
-  return balanced("and", operands);
+  return operands.size() == 1 ? operands[0] : placed(start, balanced("and", operands));
 }
 
 }  // namespace
@@ -163,10 +170,11 @@ ExprPtr read_conjunction(Input& in) {
 ExprPtr read_value_expression(Input& in) { return read_binary(in, 0); }
 
 ExprPtr read_expression(Input& in) {
+  const Token& start = in.peek();
   ast::Exprs operands;
   do operands.push_back(read_conjunction(in));
   while (in.accept("OR"));
-  return balanced("or", operands);
+  return operands.size() == 1 ? operands[0] : placed(start, balanced("or", operands));
 }
 
 }  // namespace firesteel::sql

@@ -48,8 +48,9 @@ RelationPtr read_select(Input& in, RelationPtr source) {
   ast::Exprs columns = in.comma_separated([&] { return read_named_expression(in); });
   if (!source) source = in.at("FROM") ? read_from_clause(in) : relation(ast::OneRow());
   RelationPtr rows = read_selection(in, read_lateral_views(in, std::move(source)), std::move(columns));
-  if (at_window_clause(in)) read_window_clause(in, first_window_use);
-  if (in.at("QUALIFY")) throw unsupported("QUALIFY");
+  const Windows windows = read_window_clause(in);
+  if (in.accept("QUALIFY")) rows = relation(ast::Qualify{read_expression(in)}, {rows});
+  define_windows(in, windows, first_window_use);
   if (distinct) rows = relation(ast::Deduplicate(), {rows});
   for (size_t i = hints.size(); i-- > 0;) rows = relation(std::move(hints[i]), {rows});
   return rows;
@@ -149,7 +150,7 @@ RelationPtr read_query(Input& in) {
   ast::With with = in.accept("WITH") ? read_named_queries(in) : ast::With();
   const size_t first_window_use = in.undefined_windows.size();
   RelationPtr rows = read_ordering(in, read_set_operations(in));
-  if (at_window_clause(in)) read_window_clause(in, first_window_use);
+  define_windows(in, read_window_clause(in), first_window_use);
   rows = read_limit(in, std::move(rows));
   if (in.peek().is_one_of("|> |")) throw unsupported("SQL's pipe syntax");
   return with.queries.empty() ? rows : relation(std::move(with), {std::move(rows)});

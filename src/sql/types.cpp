@@ -94,7 +94,7 @@ DataType read_nested_type(Cursor& in, const Token& name, SizedStrings sized_stri
 
 DataType read_interval_type(Cursor& in) {
   const auto first = interval_unit(in.peek());
-  if (!first) throw unsupported("the type INTERVAL without units");
+  if (!first) return TypeId::CalendarInterval;
   in.next();
   if (!in.accept("TO")) return DataType::interval(*first, *first);
   const auto last = interval_unit(in.peek());

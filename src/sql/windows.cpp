@@ -61,8 +61,8 @@ std::optional<std::string> read_reference(Input& in) {
   return std::nullopt;
 }
 
-std::map<std::string, ast::Over> read_definitions(Input& in) {
-  std::map<std::string, ast::Over> definitions;
+Windows read_definitions(Input& in) {
+  Windows definitions;
   std::vector<std::pair<const Token*, std::pair<std::string, std::string>>> synonyms;
   do {
     const Token& place = in.peek();
@@ -76,7 +76,7 @@ std::map<std::string, ast::Over> read_definitions(Input& in) {
     }
   } while (in.accept(","));
 
-  std::map<std::string, ast::Over> spelled_out = definitions;
+  Windows spelled_out = definitions;
   for (const auto& [place, names] : synonyms) spelled_out.erase(names.first);
   for (const auto& [place, names] : synonyms) {
     if (!spelled_out.contains(names.second)) {
@@ -96,21 +96,27 @@ ast::Exprs read_sort_keys(Input& in) {
 
 ast::ExprPtr read_over(Input& in, ast::ExprPtr function) {
   auto name = read_reference(in);
-  if (!name) return ast::make(read_definition(in), {std::move(function)});
-  auto over = std::make_shared<ast::Expr>(*ast::make(ast::Over(), {std::move(function)}));
-  in.undefined_windows.push_back({std::move(*name), over});
+  const ast::Position position = function->position;
+  auto over =
+      std::make_shared<ast::Expr>(ast::Expr{name ? ast::Over() : read_definition(in), {std::move(function)}, position});
+  if (name) in.undefined_windows.push_back({std::move(*name), over});
   return over;
 }
 
 bool at_window_clause(const Cursor& in) { return in.at("WINDOW") && in.peek(1).is_name() && in.at("AS", 2); }
 
-void read_window_clause(Input& in, size_t first_use) {
-  in.expect("WINDOW");
+Windows read_window_clause(Input& in) {
+  if (!at_window_clause(in)) return {};
+  in.next();
   const size_t uses = in.undefined_windows.size();
-  const std::map<std::string, ast::Over> definitions = read_definitions(in);
+  Windows definitions = read_definitions(in);
   // A window that used another inside its own definition could come to contain itself.
   if (in.undefined_windows.size() > uses) require_defined_windows(in);
+  return definitions;
+}
 
+void define_windows(Input& in, const Windows& definitions, size_t first_use) {
+  if (definitions.empty()) return;
   std::vector<WindowUse> pending(in.undefined_windows.begin() + static_cast<ptrdiff_t>(first_use),
                                  in.undefined_windows.end());
   in.undefined_windows.resize(first_use);

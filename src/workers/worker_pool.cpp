@@ -164,8 +164,9 @@ std::string WorkerPool::snapshot(const Chain& chain, const Cancellation& cancell
 std::unique_ptr<UdfRun> WorkerPool::start(const UdfTask& task, const plan::Settings& settings,
                                           const Cancellation& cancellation) {
   const plan::EvalType type = eval_type_of(task);
-  if (type != plan::EvalType::Pickle) {
-    for (const Field& column : task.input) refuse_repeated_field_names(column.type);
+  for (const Field& column : task.input) {
+    if (column.type.contains(TypeId::CalendarInterval)) throw unsupported("a calendar interval as a UDF's argument");
+    if (type != plan::EvalType::Pickle) refuse_repeated_field_names(column.type);
   }
   if (type == plan::EvalType::PandasIterator || type == plan::EvalType::PyArrowIterator) {
     return std::make_unique<IteratorRun>(reserve_, task, settings, cancellation);

@@ -29,6 +29,7 @@ std::string type_sql(const DataType& type) {
     case TypeId::YearMonthInterval: return "INTEGER";
     case TypeId::Long:
     case TypeId::DayTimeInterval: return "BIGINT";
+    case TypeId::CalendarInterval: return "HUGEINT";
     case TypeId::Float: return "FLOAT";
     case TypeId::Double: return "DOUBLE";
     case TypeId::Decimal: return fmt::format("DECIMAL({},{})", type.precision(), type.scale());

@@ -27,7 +27,8 @@ struct Layout {
 Layout split_columns(const Node& plan, const ast::WriteFiles& command, const Settings& settings) {
   const std::vector<std::string>& partition_by = command.partition_by;
   const analyzer::Names names(settings.case_sensitive());
-  if (format_name(command.format, settings) != "csv") names.require_distinct(analyzer::names_of(fields_of(plan.output)));
+  if (format_name(command.format, settings) != "csv")
+    names.require_distinct(analyzer::names_of(fields_of(plan.output)));
   names.require_distinct(partition_by);
   Layout layout{plan.output};
   for (const std::string& name : partition_by) {
@@ -141,6 +142,12 @@ StagedOutput::Replaces take_replaced(const ast::WriteFiles& command, formats::Op
 }  // namespace
 
 fs::path write_files(Lowering& lowering, const Node& plan, const ast::WriteFiles& command) {
+  for (const ColumnPtr& column : plan.output) {
+    if (!column->field.type.contains(TypeId::CalendarInterval)) continue;
+    throw analysis_error("UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE",
+                         fmt::format("The datasource doesn't support the column {} of the type \"{}\".",
+                                     quoted_name(column->field.name), column->field.type.sql()));
+  }
   Layout layout = split_columns(plan, command, lowering.settings);
   formats::Options options(command.options);
   const std::unique_ptr<FileWriter> writer =

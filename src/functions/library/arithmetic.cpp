@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "common/owned_column.h"
+#include "functions/library/calendar_intervals.h"
 #include "functions/registry.h"
 #include "functions/value_text.h"
 
@@ -140,6 +141,7 @@ ExprPtr decimal_operand(const Call& call, size_t index, const DataType& common) 
 }
 
 ExprPtr bind_operator(Call& call, Operator op, EvalMode mode) {
+  if (ExprPtr result = calendar_interval_arithmetic(call, op)) return result;
   if (ExprPtr result = time_arithmetic(call, op)) return result;
   DataType type = operand_type(call);
   if (type.is(TypeId::Decimal))
@@ -233,7 +235,9 @@ ExprPtr flip_sign(Call& call, bool only_negative) {
 
 ExprPtr absolute(Call& call) { return flip_sign(call, true); }
 
-ExprPtr negative(Call& call) { return flip_sign(call, false); }
+ExprPtr negative(Call& call) {
+  return call.type(0).is(TypeId::CalendarInterval) ? negate_calendar_interval(call) : flip_sign(call, false);
+}
 
 ExprPtr minus(Call& call) {
   if (call.size() == 2) return arithmetic<Subtract>(call);
@@ -243,7 +247,7 @@ ExprPtr minus(Call& call) {
 
 ExprPtr positive(Call& call) {
   call.set_text(fmt::format("(+ {})", call.text(0)));
-  return number_or_interval(call);
+  return call.type(0).is(TypeId::CalendarInterval) ? call[0] : number_or_interval(call);
 }
 
 ExprPtr bitwise(Call& call) {

@@ -8,6 +8,7 @@ enum class Operator { Add, Subtract, Multiply, Divide, IntegralDivide, Remainder
 
 // Null, or in ANSI mode Spark's error.
 std::nullopt_t zero_divisor(Operator op, EvalMode mode);
+[[noreturn]] void throw_interval_divided_by_zero();
 // Whether dividing by `divisor` can fail or overflow.
 bool is_risky_divisor(const ExprPtr& divisor);
 

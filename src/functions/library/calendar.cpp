@@ -19,6 +19,11 @@ runtime::TimeZone zone_for(const Call& call, const DataType& type) {
   return type.is(TypeId::TimestampNtz) ? runtime::TimeZone() : call.zone();
 }
 
+DataType interval_field_type(IntervalUnit unit) {
+  if (unit == IntervalUnit::Second) return DataType::decimal(8, 6);
+  return unit == IntervalUnit::Year || unit == IntervalUnit::Day ? TypeId::Int : TypeId::Byte;
+}
+
 int32_t plus_months(int64_t days, int64_t months) {
   const runtime::CivilDate date = runtime::civil_from_days(days);
   const int64_t total = int64_t{date.year} * 12 + date.month - 1 + months;

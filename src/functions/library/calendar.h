@@ -11,6 +11,8 @@ namespace firesteel::functions {
 ExprPtr timestamp_argument(const Call& call, size_t index);
 // The zone in which values of `type` meet the calendar: none for a timestamp without one.
 runtime::TimeZone zone_for(const Call& call, const DataType& type);
+// What `extract` gives for that unit of an interval.
+DataType interval_field_type(IntervalUnit unit);
 // Keeps the day, unless the new month is shorter.
 int32_t plus_months(int64_t days, int64_t months);
 // Moves along the wall clock. Where the clock showed that time twice, keeps the offset.

@@ -7,6 +7,7 @@
 
 #include "common/names.h"
 #include "functions/library/calendar.h"
+#include "functions/library/calendar_intervals.h"
 #include "functions/prepared.h"
 #include "functions/registry.h"
 #include "runtime/spark/time_text.h"
@@ -81,14 +82,13 @@ constexpr Text field_names[] = {"year y years yr yrs", "month mon mons months", 
 ExprPtr interval_field(Call& call, Text field) {
   const auto unit = static_cast<IntervalUnit>(
       std::ranges::find_if(field_names, [field](Text list) { return is_listed(field, list); }) - field_names);
+  if (call.type(1).is(TypeId::CalendarInterval))
+    return unit <= IntervalUnit::Second ? calendar_interval_field(call, unit) : nullptr;
   if (unit < call.type(1).first_unit() || unit > call.type(1).last_unit()) return nullptr;
   const bool is_largest = unit == IntervalUnit::Year || unit == IntervalUnit::Day;
   const int64_t period =
       is_largest ? 0 : runtime::spark::unit_size(static_cast<IntervalUnit>(static_cast<int>(unit) - 1));
-  const DataType type = is_largest                     ? TypeId::Int
-                        : unit == IntervalUnit::Second ? DataType::decimal(8, 6)
-                                                       : TypeId::Byte;
-  return call.rows({call[1]}, type,
+  return call.rows({call[1]}, interval_field_type(unit),
                    [period, size = unit == IntervalUnit::Second ? 1 : runtime::spark::unit_size(unit)](int64_t amount) {
                      return (period == 0 ? amount : amount % period) / size;
                    });
@@ -114,8 +114,8 @@ ExprPtr extract_field(Call& call) {
   if (call.name() != "date_part") call.set_text(fmt::format("{}({} FROM {})", call.name(), call.text(0), call.text(1)));
   const Value field = call.constant(0, TypeId::String);
   if (field.is_null()) return plan::literal(TypeId::Double, {});
-  if (ExprPtr result = is_interval(call.type(1)) ? interval_field(call, field.text()) : time_field(call, field.text()))
-    return result;
+  const bool of_interval = is_interval(call.type(1)) || call.type(1).is(TypeId::CalendarInterval);
+  if (ExprPtr result = of_interval ? interval_field(call, field.text()) : time_field(call, field.text())) return result;
   throw analysis_error("INVALID_EXTRACT_FIELD",
                        fmt::format("Cannot extract {} from \"{}\".", quoted_name(field.text()), call.text(1)));
 }

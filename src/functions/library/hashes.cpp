@@ -9,12 +9,14 @@
 #include "runtime/hash/digest.h"
 #include "runtime/spark/aes.h"
 #include "runtime/spark/hash.h"
+#include "runtime/spark/interval_text.h"
 #include "runtime/text/binary_text.h"
 
 namespace firesteel::functions {
 namespace {
 
 using runtime::DigestKind;
+using runtime::spark::CalendarInterval;
 using Text = std::string_view;
 
 // Spark hashes a value by the bytes of its leaves, each with the hash so far as the seed.
@@ -43,13 +45,19 @@ struct ValueHasher {
     return hash_bytes({bytes + start, sizeof bytes - start}, seed);
   }
 
+  Hash of_interval(CalendarInterval value, Hash seed) const {
+    return of_number(value.months, of_number(value.days, of_number(value.micros, seed)));
+  }
+
   Hash operator()(const DataType& type, Ref value, Hash seed) const {
     if (value.is_null()) return seed;
     switch (const Storage storage = storage_of(type)) {
       case Storage::Float: return of_floating(value.as<float>(), seed);
       case Storage::Double: return of_floating(value.as<double>(), seed);
       case Storage::Text: return hash_bytes(value.text(), seed);
-      case Storage::Int128: return of_big_integer(value.integer(type), seed);
+      case Storage::Int128:
+        return type.is(TypeId::Decimal) ? of_big_integer(value.integer(type), seed)
+                                        : of_interval(CalendarInterval::of(value.integer(type)), seed);
       case Storage::List:
         for (const Ref element : value.elements()) seed = (*this)(type.element().type, element, seed);
         return seed;

@@ -72,11 +72,6 @@ ExprPtr time_between(Call& call) {
       MayFail);
 }
 
-[[noreturn]] void throw_interval_divided_by_zero() {
-  throw Error(ErrorKind::Arithmetic, "INTERVAL_DIVIDED_BY_ZERO",
-              "Division by zero. Use `try_divide` to tolerate divisor being 0 and return NULL instead.");
-}
-
 // Multiplies or divides the interval at argument `side`, and rounds half up.
 ExprPtr scale_interval(Call& call, size_t side, bool divides) {
   call.set_text(fmt::format("({} {} {})", call.text(side), divides ? '/' : '*', call.text(1 - side)));
@@ -109,6 +104,11 @@ ExprPtr scale_interval(Call& call, size_t side, bool divides) {
 }
 
 }  // namespace
+
+void throw_interval_divided_by_zero() {
+  throw Error(ErrorKind::Arithmetic, "INTERVAL_DIVIDED_BY_ZERO",
+              "Division by zero. Use `try_divide` to tolerate divisor being 0 and return NULL instead.");
+}
 
 ExprPtr time_arithmetic(Call& call, Operator op) {
   const DataType& left = call.type(0);

@@ -83,7 +83,9 @@ ColumnType::ColumnType(DataType data_type, bool may_be_null, Contract applied)
   row_shape = {.class_name = "Row", .fields = field_names, .is_row = true};
 }
 
-bool can_convert(const DataType& type) { return !type.contains(TypeId::YearMonthInterval); }
+bool can_convert(const DataType& type) {
+  return !type.contains(TypeId::YearMonthInterval) && !type.contains(TypeId::CalendarInterval);
+}
 
 Value read_cell(Context& context, const ColumnType& type, const ColumnView& column, size_t row) {
   if (type.kind == Kind::None || column.is_null(row)) return Value::none();

@@ -1,6 +1,9 @@
 """SQL text means what it means in Spark, down to the names of its columns."""
 
+import re
+
 import pytest
+from pyspark.errors import AnalysisException
 
 TABLES = """
 with t as (select * from values (1, 2, 'xay', true, array(1, 2), date'2020-01-31'),
@@ -68,6 +71,9 @@ QUERIES = [
     "select count(*) from u tablesample (2 rows)",
     "select a from identifier('u') where /* a /* b */ c */ a = 1 -- d",
     "select a from u order by a sort by a",
+    "select a, name from u qualify row_number() over (partition by a order by name) = 1",
+    "select a, rank() over w r from u window w as (order by name) qualify r < 3",
+    "select distinct a from u qualify count(*) over (partition by a) > 1",
 ]
 
 
@@ -79,6 +85,26 @@ def test_expressions(spark, expect, columns):
 @pytest.mark.parametrize("query", QUERIES)
 def test_queries(spark, expect, query):
     expect(lambda: spark.sql(TABLES + query))
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "select 1,\n  'é', nope from range(1)",
+        "select id + array(1) from range(1)",
+        "select 1 from range(1) where id = 1 and nope(id)",
+        "select 1 from range(1) r join\n nowhere",
+        "select cast(array(id) as int) from range(1)",
+        "select (id between 1 and array(1)) from range(1)",
+    ],
+)
+def test_analysis_errors_say_where(spark, expect, query):
+    def place():
+        with pytest.raises(AnalysisException) as raised:
+            spark.sql(query)
+        return re.findall(r"line \d+ pos \d+", str(raised.value))[:1]
+
+    expect(place)
 
 
 def test_shifts(spark, expect):
