@@ -118,7 +118,7 @@ std::string_view take_token(std::string_view& path) {
     size = std::min(path.find(path[0], 1), path.size() - 1) + 1;
   } else if (path[0] != '-' && is_name_character(path[0])) {
     const bool is_number = runtime::is_ascii_digit(path[0]) || path[0] == '.';
-    while (size < path.size() && is_name_character(path[size]) && !(is_number && path[size] == '-')) ++size;
+    while (size < path.size() && is_name_character(path[size]) && (!is_number || path[size] != '-')) ++size;
   }
   const std::string_view token = path.substr(0, size);
   path.remove_prefix(size);
