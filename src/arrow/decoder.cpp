@@ -161,7 +161,7 @@ void check_message_sizes(std::string_view stream) {
   must(ArrowIpcDecoderInit(decoder.get()));
   ArrowError error{};
   while (!stream.empty()) {
-    const ArrowBufferView rest{{stream.data()}, static_cast<int64_t>(stream.size())};
+    const ArrowBufferView rest{{std::to_address(stream.begin())}, static_cast<int64_t>(stream.size())};
     const ArrowErrorCode code = ArrowIpcDecoderVerifyHeader(decoder.get(), rest, &error);
     if (code == ENODATA) return;
     check_input(code, error);
