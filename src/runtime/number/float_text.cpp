@@ -45,7 +45,7 @@ template <class Float>
 std::optional<Float> parse(std::string_view text) {
   const bool negative = text.starts_with('-');
   if (negative || text.starts_with('+')) text.remove_prefix(1);
-  if (text.empty() || !(is_ascii_digit(text[0]) || text[0] == '.')) return std::nullopt;
+  if (text.empty() || (!is_ascii_digit(text[0]) && text[0] != '.')) return std::nullopt;
   Float value = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
   if (end != text.end()) return std::nullopt;

@@ -104,7 +104,7 @@ double norm(Context& context, size_t count, auto coordinate) {
   ExactSum squares{};
   for (size_t i = 0; i < count; ++i) {
     const double x = std::fabs(coordinate(i));
-    if (x != 0 && !(x > 1e-120 && x < 1e120)) return context.exit();
+    if (std::isnan(x) || x >= 1e120 || (x != 0 && x <= 1e-120)) return context.exit();
     const ExactSum sum = add_exactly(squares.high, x * x);
     squares = {sum.high, squares.low + sum.low + std::fma(x, x, -(x * x))};
   }

@@ -78,7 +78,7 @@ inline std::pair<uint64_t, uint64_t> short_words(const char* bytes, size_t size)
 inline uint64_t hash_bytes(std::string_view bytes) {
   uint64_t hash = bytes.size();
   for (; bytes.size() > 16; bytes.remove_prefix(16)) {
-    const auto [first, second] = short_words(bytes.data(), 16);
+    const auto [first, second] = short_words(bytes.begin(), 16);
     hash = mix_hashes(first, second ^ hash);
   }
   const auto [first, second] = short_words(bytes.data(), bytes.size());
@@ -87,7 +87,7 @@ inline uint64_t hash_bytes(std::string_view bytes) {
 
 inline bool same_bytes(std::string_view a, std::string_view b) {
   if (a.size() != b.size()) return false;
-  return a.size() > 16 ? a == b : short_words(a.data(), a.size()) == short_words(b.data(), a.size());
+  return a.size() > 16 ? a == b : short_words(a.data(), a.size()) == short_words(b.data(), b.size());
 }
 
 // Both go through the hooks. A container that is nested too deeply, or in itself, exits.

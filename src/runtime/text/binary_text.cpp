@@ -32,7 +32,7 @@ std::string_view encode_hex(std::string_view bytes, Arena& arena, std::string_vi
   constexpr uint64_t ones = 0x0101010101010101;
   const uint64_t to_letters = digits[10] - '0' - 10;
   for (; bytes.size() >= 4; bytes.remove_prefix(4), next += 8) {
-    uint64_t word = load_unaligned<uint32_t>(bytes.data());
+    uint64_t word = load_unaligned<uint32_t>(bytes.begin());
     word = (word | word << 16) & 0x0000FFFF0000FFFF;
     word = (word | word << 8) & 0x00FF00FF00FF00FF;
     word = (word >> 4 | word << 8) & ones * 15;

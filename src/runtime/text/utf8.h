@@ -106,7 +106,7 @@ size_t skip_code_points_back(std::string_view text, size_t count);
 // The size of the first `count` characters, or of all if there are fewer.
 inline size_t prefix_size(std::string_view text, size_t count) {
   if (count >= text.size()) return text.size();
-  if (is_ascii({text.data(), count})) return count;
+  if (is_ascii(text.substr(0, count))) return count;
   const size_t offset = skip_code_points(text, count);
   return offset == std::string_view::npos ? text.size() : offset;
 }

@@ -111,7 +111,7 @@ TimeDelta absolute(TimeDelta delta) { return {std::abs(delta.count)}; }
 TimeDelta multiply(Context& context, TimeDelta delta, Number factor) {
   if (!factor.is(Kind::Float)) return duration(context, Int128{delta.count} * factor.as_int());
   const double size = std::fabs(factor.as_float());
-  if (size != 0 && !(size > 0x1p-60 && size < 0x1p52)) return context.exit();
+  if (std::isnan(size) || size >= 0x1p52 || (size != 0 && size <= 0x1p-60)) return context.exit();
   int exponent = 0;
   const auto bits = static_cast<int64_t>(std::ldexp(std::frexp(factor.as_float(), &exponent), 53));
   return duration(context,

@@ -40,7 +40,7 @@ template <class Text>
 bool starts_with(Text text, Text prefix) {
   const std::string_view whole = view_of(text);
   const std::string_view part = view_of(prefix);
-  return whole.size() >= part.size() && std::string_view(whole.data(), part.size()) == part;
+  return whole.size() >= part.size() && std::string_view(whole.begin(), part.size()) == part;
 }
 
 template <class Text>

@@ -16,7 +16,7 @@ const Pattern* Pattern::compile(Context& context, std::string_view source, int64
 
 std::unique_ptr<Pattern> Pattern::prepare(Context& context, std::string_view key) {
   auto pattern = std::make_unique<Pattern>();
-  pattern->flags_ = load_unaligned<int64_t>(key.data());
+  pattern->flags_ = load_unaligned<int64_t>(key.begin());
   pattern->source_ = key.substr(sizeof(int64_t));
   std::optional<Translation> translation = translate_pattern(pattern->source_, pattern->flags_, Subjects::Ascii);
   if (!translation) return context.exit("a regular expression that is invalid, or that PCRE2 may match differently");

@@ -81,7 +81,7 @@ template <class Text, bool left, bool right>
 Text strip_if(Text text, auto wanted) {
   const std::string_view view = view_of(text);
   const size_t end = right ? skip_back_while<Text>(view, view.size(), wanted) : view.size();
-  return part_of(text, left ? skip_while<Text>({view.data(), end}, 0, wanted) : 0, end);
+  return part_of(text, left ? skip_while<Text>(view.substr(0, end), 0, wanted) : 0, end);
 }
 
 template <class Text, bool left, bool right>
