@@ -62,9 +62,15 @@ def itemgetter(first: Any, /, *others: Any) -> Any:
 
 @model("functools.reduce")
 def reduce(function: Any, iterable: Any, /, *initial: Any) -> Any:
+    try:
+        items = iter(iterable)
+    except TypeError:
+        native.exit()
+    if len(initial) > 1:
+        native.exit()
     started = len(initial) == 1
     result = initial[0] if started else None
-    for item in iterable if len(initial) < 2 else native.exit():
+    for item in items:
         result = function(result, item) if started else item
         started = True
     return result if started else native.exit()
@@ -89,7 +95,7 @@ def bisect_right(a: Any, x: Any, lo: int = 0, hi: Any = None, *, key: Any = None
 
 def _first_not(is_before: Any, items: Any, low: int, high: Any) -> int:
     end: int = len(items) if high is None else high
-    if low < 0 or end < 0:
+    if not isinstance(low, int) or not isinstance(end, int) or low < 0 or end < 0:
         native.exit()
     while low < end:
         middle = (low + end) // 2
@@ -109,6 +115,8 @@ def nsmallest(n: int, iterable: Any, key: Any = None) -> list[Any]:
 
 def _first_sorted(count: int, iterable: Any, key: Any, reverse: bool) -> list[Any]:
     """A heap gives the same as a sort only where the order is total, which NaN and sets spoil."""
+    if not isinstance(count, int):
+        native.exit()
     try:
         items = list(iterable)
         keys = items[:] if key is None else [key(item) for item in items]

@@ -57,6 +57,8 @@ def cycle(iterable: Any, /) -> Iterator[Any]:
 def islice(iterable: Any, first: Any, *more: Any) -> Iterator[Any]:
     start, stop = (0 if first is None else first, more[0]) if more else (0, first)
     step = more[1] if len(more) == 2 and more[1] is not None else 1
+    if not isinstance(start, int) or not isinstance(step, int) or not (stop is None or isinstance(stop, int)):
+        native.exit()
     if len(more) > 2 or start < 0 or step < 1 or (stop is not None and stop < start):
         native.exit()
     positions = range(2**62 if stop is None else stop)
@@ -150,7 +152,7 @@ def _all_at_once(iterable: Any) -> list[Any]:
 
 @model("itertools.product")
 def product(*iterables: Any, repeat: int = 1) -> Iterator[Any]:
-    if repeat < 0:
+    if not isinstance(repeat, int) or repeat < 0:
         native.exit()
     pools = [tuple(iterable) for iterable in iterables] * repeat if repeat else []
     size = 1
@@ -169,7 +171,7 @@ def _nth_product(pools: list[Any], number: int) -> tuple[Any, ...]:
 
 @model("itertools.combinations")
 def combinations(iterable: Any, r: int) -> Iterator[Any]:
-    if r < 0:
+    if not isinstance(r, int) or r < 0:
         native.exit()
     return _combinations(tuple(iterable), r)
 
@@ -193,7 +195,7 @@ def _combinations(pool: tuple[Any, ...], size: int) -> Iterator[Any]:
 def permutations(iterable: Any, r: Any = None) -> Iterator[Any]:
     pool = tuple(iterable)
     size = len(pool) if r is None else r
-    if size < 0:
+    if not isinstance(size, int) or size < 0:
         native.exit()
     total = math.perm(len(pool), size)
     return (_nth_permutation(list(pool), size, number, total) for number in range(total))

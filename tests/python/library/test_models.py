@@ -38,7 +38,7 @@ EXPRESSIONS = [
     "collections.Counter(text).total(), list(collections.Counter(text).elements())",
     "collections.defaultdict(list)[n], collections.defaultdict(int)[text]",
     "sorted(zip(numbers, text), key=operator.itemgetter(1)), operator.itemgetter(0, n)(text)",
-    "functools.reduce(lambda a, b: a * 2 + b, numbers), functools.reduce(operator.add, text, '')",
+    "functools.reduce(lambda a, b: a * 2 + b, (x for x in numbers)), functools.reduce(operator.add, text, '')",
     "math.prod(numbers, start=n)",
     "collections.defaultdict(lambda: 0.5)[n], list(collections.OrderedDict.fromkeys(text))",
     "[(posixpath.split(p), posixpath.splitext(p)) for p in [text.replace('a', '.').replace('b', '/')]]",
@@ -82,3 +82,22 @@ def test_a_factory_that_depends_on_the_row_is_not_taken_for_a_constant():
 
     with pytest.raises(NotCompiled, match="defaultdict"):
         check(numbered, "string", [("abca",)], native=0)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda n: functools.reduce(max, n),
+        lambda n: list(itertools.combinations("ab", n)),
+        lambda n: list(itertools.product("ab", repeat=n)),
+        lambda n: heapq.nlargest(n, "ab"),
+    ],
+)
+def test_a_model_does_not_show_its_own_errors(call):
+    def message(n):
+        try:
+            return repr(call(n))
+        except TypeError as error:
+            return str(error)
+
+    check(message, "array<int>" if "reduce" in call.__code__.co_names else "int", [(None,)], native=0)
