@@ -154,7 +154,7 @@ PlanPtr resolve(Analysis& analysis, const ast::Unpivot& unpivot, const PlanPtr& 
         {text_literal(analysis, value.names[0]), {functions::implicit_cast(value.value.expr, type, analysis.context)}});
   }
   items.push_back(stack(analysis, {unpivot.variable_name, unpivot.value_name}, rows));
-  const PlanPtr plan = project(scope.input(), std::move(items));
+  PlanPtr plan = project(scope.input(), std::move(items));
   if (unpivot.keep_nulls) return plan;
   return same_columns(Filter{}, plan, {analysis.call("isnotnull", {operand_of(plan->output.back())}).expr});
 }

@@ -9,6 +9,7 @@ namespace firesteel::bindings {
 void bind_errors();
 void bind_functions(nanobind::module_& module);
 void bind_kernels(nanobind::module_& module);
+void bind_numpy(nanobind::module_& module);
 void bind_service(nanobind::module_& module);
 void bind_library(nanobind::module_& module);
 

@@ -7,5 +7,6 @@ NB_MODULE(_native, module) {
   firesteel::bindings::bind_functions(module);
   firesteel::bindings::bind_kernels(module);
   firesteel::bindings::bind_library(module);
+  firesteel::bindings::bind_numpy(module);
   firesteel::bindings::bind_service(module);
 }

@@ -42,16 +42,20 @@ class Session final : public connect::Backend {
     std::vector<DataType> types;
     for (const plan::ColumnPtr& column : plan->output) types.push_back(column->field.type);
     const PlanPtr best = optimized(plan, request);
-    Execution execution(*this, request);
-    execution.query.read(execution.lowering.statement(*best), types, sink);
+    attempt(request, [&](Execution& execution) {
+      const std::string sql = execution.lowering.statement(*best);
+      execution.udfs.may_rerun() ? read_when_complete(execution.query, sql, types, sink)
+                                 : execution.query.read(sql, types, sink);
+    });
   }
 
   void run(const ast::Command& command, const Request& request) override {
     std::visit(Overloaded{
                    [&](const ast::WriteFiles& write) {
                      const PlanPtr best = optimized(analyze(write.input, request), request);
-                     Execution execution(*this, request);
-                     cache_.refresh(write_files(execution.lowering, *best, write));
+                     attempt(request, [&](Execution& execution) {
+                       cache_.refresh(write_files(execution.lowering, *best, write));
+                     });
                    },
                    [&](const ast::CreateView& view) {
                      registry_.add_view(view.name, analyze(view.input, request), view.replace, request.settings);
@@ -88,6 +92,18 @@ class Session final : public connect::Backend {
     Query query;
     Lowering lowering;
   };
+
+  // Each attempt has one UDF more in Python than the one before.
+  void attempt(const Request& request, const std::function<void(Execution&)>& run) {
+    while (true) {
+      try {
+        Execution execution(*this, request);
+        return run(execution);
+      } catch (const RerunInPython&) {
+        continue;
+      }
+    }
+  }
 
   class SessionCatalog final : public analyzer::Catalog {
    public:

@@ -7,8 +7,12 @@ import pyspark.sql.udf as classic
 from pyspark.sql.connect import proto
 from pyspark.sql.connect.column import Column
 from pyspark.sql.connect.functions.builtin import _to_col
+from pyspark.util import PythonEvalType
 
+from firesteel import numpy_loops
 from firesteel.client.patching import patch
+
+_TAKE_SERIES = (PythonEvalType.SQL_SCALAR_PANDAS_UDF, PythonEvalType.SQL_SCALAR_PANDAS_ITER_UDF)
 
 _stock_build = connect.UserDefinedFunction._build_common_inline_user_defined_function
 _stock_register = connect.UDFRegistration.register
@@ -32,6 +36,8 @@ class _UserDefinedFunction:
         call: Any = _stock_build(self, *map(_to_col, args), **{key: _to_col(kwargs[key]) for key in kwargs})
         if getattr(self, "_captured", None) is None:
             self._captured = call._function.to_plan(None).SerializeToString()
+        if self.evalType in _TAKE_SERIES:
+            numpy_loops.lend_to_kernels()
         call._function = _Captured(self._captured)
         return Column(call)
 

@@ -11,8 +11,10 @@ import operator
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
+from firesteel import numpy_loops
 from firesteel.models import native
 
+_POWER = numpy_loops.NAMES.index("power")
 NAN = math.nan
 EXACT = 2**53
 # The largest value of each. Beyond it pandas wraps around, and the row exits.
@@ -297,7 +299,7 @@ def power(series: "Series", exponent: Any) -> "Series":
     x = as_float(base)
     if exponent == 0.5 or exponent == 2:
         return real(x * x if exponent == 2 else native.sqrt(x))
-    return real(native.divide(1.0, x) if exponent == -1 else math.pow(x, exponent))
+    return real(native.divide(1.0, x) if exponent == -1 else native.numpy_loop(_POWER, x, float(exponent)))
 
 
 class Index(NamedTuple):

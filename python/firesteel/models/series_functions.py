@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from firesteel import numpy_loops
 from firesteel.models import model, native
 from firesteel.models import series as model_of_series
 from firesteel.models.series import INT_LIMITS, NAN, PER_BATCH, Index, Series, as_float, is_missing, numeric, real
@@ -230,8 +231,6 @@ def _declare_rounding(name: str, function: Callable[[Any], Any]) -> None:
 
 
 def _declare_real(name: str, function: Callable[[Any], Any]) -> None:
-    """Where `math` raises and numpy gives NaN or an infinity, the row exits."""
-
     @model(f"series.{name}")
     def real_function(x: Series, /) -> Series:
         return real(native.each_element(function, _wide(x)))
@@ -241,12 +240,19 @@ _declare_rounding("floor", lambda x: native.floor(x))
 _declare_rounding("ceil", lambda x: native.ceil(x))
 _declare_real("rint", lambda x: native.rint(x))
 _declare_real("sqrt", lambda x: native.sqrt(x))
-for _name in ("exp", "expm1", "log", "log10", "log2", "log1p", "sin", "cos", "tan", "radians", "degrees"):
-    _declare_real(_name, getattr(math, _name))
-for _name in ("sin", "cos", "tan"):
-    _declare_real(f"arc{_name}", getattr(math, f"a{_name}"))
+_declare_real("radians", math.radians)
+_declare_real("degrees", math.degrees)
+
+
+def _declare_loop(name: str, number: int) -> None:
+    _declare_real(name, lambda x: native.numpy_loop(number, x))
+
+
+for _name in numpy_loops.UNARY:
+    _declare_loop(_name, numpy_loops.NAMES.index(_name))
+_ARCTAN2 = numpy_loops.NAMES.index("arctan2")
 
 
 @model("series.arctan2")
 def arctan2(y: Any, x: Any, /) -> Series:
-    return real(native.each_element(math.atan2, _wide(y), _wide(x)))
+    return real(native.each_element(lambda a, b: native.numpy_loop(_ARCTAN2, a, b), _wide(y), _wide(x)))

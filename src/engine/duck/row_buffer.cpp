@@ -68,6 +68,19 @@ RowBuffer::Cursor::Cursor(const RowBuffer& buffer)
       own_(buffer.rows_.CreateWorkerScanState()),
       chunk_(buffer.connection_->GetFactory(), buffer.duck_types_) {}
 
+void read_when_complete(Query& query, const std::string& sql, std::vector<DataType> types,
+                        const std::function<void(const Batch&)>& sink) {
+  const size_t columns = types.size();
+  if (types.empty()) types.emplace_back(TypeId::Boolean);  // what a SELECT without columns gives
+  RowBuffer rows(std::make_shared<duck::Connection>(query.database().connect()), types);
+  query.read_chunks(sql, types, [&](const duck::DataChunk& chunk) { rows.append(chunk, 0, chunk.GetRowCount()); });
+  rows.seal();
+  for (RowBuffer::Cursor cursor(rows); cursor.next();) {
+    query.cancellation().throw_if_cancelled();
+    sink({views_of(cursor.chunk(), std::span(types).first(columns)), cursor.chunk().GetRowCount()});
+  }
+}
+
 void read_runs(Query& query, const std::string& sql, const std::vector<DataType>& types, size_t key_count,
                size_t most_rows, const std::function<void(const Value::List& key, RowBuffer rows)>& sink) {
   const auto connection = std::make_shared<duck::Connection>(query.database().connect());

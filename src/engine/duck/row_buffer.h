@@ -45,6 +45,10 @@ class RowBuffer {
   std::optional<duck::ColumnDataCollection::AppendState> appending_;
 };
 
+// Like Query::read, but `sink` gets no row unless the whole statement succeeds.
+void read_when_complete(Query& query, const std::string& sql, std::vector<DataType> types,
+                        const std::function<void(const Batch&)>& sink);
+
 // Runs `sql`, and cuts its rows wherever their last `key_count` columns change, and else after `most_rows`.
 void read_runs(Query& query, const std::string& sql, const std::vector<DataType>& types, size_t key_count,
                size_t most_rows, const std::function<void(const Value::List& key, RowBuffer rows)>& sink);

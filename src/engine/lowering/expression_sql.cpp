@@ -178,7 +178,7 @@ std::string ExpressionSql::row_property(RowProperty::Kind kind) const {
 std::string ExpressionSql::subquery(const Expr& expr, const Subquery& subquery) {
   const size_t sought = expr.children.size() - subquery.outer_columns.size();
   const OuterColumns outer = share(subquery.outer_columns, std::span(expr.children).subspan(sought));
-  const std::string query = SelectList().pass(subquery.query->output).from(lowering_.lower(*subquery.query, {}).from);
+  std::string query = SelectList().pass(subquery.query->output).from(lowering_.lower(*subquery.query, {}).from);
 
   if (subquery.kind == SubqueryKind::Scalar) return query;
   return subquery.kind == SubqueryKind::Exists ? "(EXISTS " + query + ")"

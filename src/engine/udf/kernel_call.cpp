@@ -40,6 +40,10 @@ class ThreadKernel {
     if (!outcome.output.empty()) std::fwrite(outcome.output.data(), 1, outcome.output.size(), stderr);
     rows_ += arguments.rows;
     if (outcome.exits.empty()) return;
+    if (udf_->takes_series()) {
+      udf_->needs_batches = true;
+      throw RerunInPython();
+    }
     exit_rows_ += outcome.exits.size();
     constexpr uint64_t enough_to_judge = 8192;
     if (may_leave_ && rows_ >= enough_to_judge && exit_rows_ > rows_ / 10 * 9) udf_->left_kernel = true;

@@ -11,6 +11,8 @@ namespace {
 
 using namespace plan;
 
+constexpr std::string_view needs_batches_reason = "a row of its input needs pandas itself, and so does its batch";
+
 bool same_storage(const DataType& a, const DataType& b) {
   return storage_of(a) == storage_of(b) &&
          std::ranges::equal(a.fields(), b.fields(),
@@ -34,7 +36,13 @@ void find_udf_calls(const Node& node, Exprs& calls) {
 
 }  // namespace
 
+bool RunningUdf::takes_series() const {
+  const EvalType type = call->as<UdfCall>()->chain.front()->function()->eval_type;
+  return type == EvalType::Pandas || type == EvalType::PandasIterator;
+}
+
 UdfReport RunningUdf::report() const {
+  if (needs_batches) return {.reason = std::string(needs_batches_reason)};
   if (!is_compiled()) return {.reason = std::get<compiler::NotCompiled>(verdict).reason};
   return {.native = !left_kernel,
           .reason = left_kernel ? "most of its rows left the kernel" : "",
@@ -48,6 +56,7 @@ UdfRunner::~UdfRunner() {
     if (!udf) continue;
     for (const auto& site : call->as<UdfCall>()->chain) {
       const auto [entry, is_new] = reports.try_emplace(site.get(), udf->report());
+      if (udf->needs_batches) entry->second = udf->report();
       if (!is_new) entry->second.fallback_rows += udf->exit_rows;
     }
   }
@@ -56,8 +65,16 @@ UdfRunner::~UdfRunner() {
 
 std::shared_ptr<RunningUdf> UdfRunner::prepare(const ExprPtr& call) {
   std::shared_ptr<RunningUdf>& udf = udfs_[call.get()];
-  if (!udf) udf = std::make_shared<RunningUdf>(call, compiler_.compile(*call, settings_, cancellation_));
-  return udf;
+  if (udf) return udf;
+  const std::optional<UdfReport> last = call->as<UdfCall>()->chain.back()->last_run();
+  const bool needs_batches = last && last->reason == needs_batches_reason;
+  return udf = std::make_shared<RunningUdf>(call, needs_batches ? compiler::NotCompiled{last->reason}
+                                                                : compiler_.compile(*call, settings_, cancellation_));
+}
+
+bool UdfRunner::may_rerun() const {
+  return std::ranges::any_of(
+      udfs_, [](const auto& entry) { return entry.second->is_compiled() && entry.second->takes_series(); });
 }
 
 ColumnView result_view(const Table& results, size_t column, const DataType& declared) {

@@ -12,6 +12,10 @@
 
 namespace firesteel::engine {
 
+// What pandas makes of a row may depend on the others in Spark's batch, which a kernel does not have. So when a row
+// leaves a pandas kernel, this ends the query, and it runs again with that UDF in Python.
+struct RerunInPython {};
+
 // One UDF call of a query, and how its rows have fared.
 struct RunningUdf {
   RunningUdf(plan::ExprPtr call, Verdict verdict) : call(std::move(call)), verdict(std::move(verdict)) {}
@@ -21,6 +25,9 @@ struct RunningUdf {
   std::atomic<uint64_t> exit_rows = 0;
   std::atomic<bool> left_kernel = false;  // so many rows exited that the rest go straight to the interpreter
 
+  std::atomic<bool> needs_batches = false;  // it has thrown RerunInPython
+
+  bool takes_series() const;
   bool is_compiled() const { return verdict.index() == 0; }
   plan::UdfReport report() const;
 };
@@ -33,6 +40,8 @@ class UdfRunner {
   ~UdfRunner();
 
   std::shared_ptr<RunningUdf> prepare(const plan::ExprPtr& call);
+
+  bool may_rerun() const;
 
   workers::WorkerPool& workers() const { return compiler_.workers(); }
   const plan::Settings& settings() const { return settings_; }

@@ -11,6 +11,7 @@ namespace firesteel::python {
   PART(declare_hot_columns)           \
   PART(declare_hot_series)            \
   PART(declare_series)                \
+  PART(declare_numpy_loops)           \
   PART(declare_protocols)             \
   PART(declare_numbers)               \
   PART(declare_iteration)             \

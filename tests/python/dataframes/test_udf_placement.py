@@ -32,6 +32,10 @@ def batch_size(column):
     return F.pandas_udf(size, "int")(column)
 
 
+def millions(column):
+    return F.pandas_udf(lambda values: values * 1_000_000, "double")(column)
+
+
 def numbers(t):
     return t.spark.range(4)
 
@@ -72,6 +76,11 @@ QUERIES = {
     "state after a repartition": lambda t: t.crew.repartition(3, "post").select("id", counter("id")),
     "batches end with partitions": lambda t: (
         t.spark.range(0, 25_001, 1, 2).groupBy(batch_size("id").alias("size")).count()
+    ),
+    "a far null makes floats of its batch": lambda t: (
+        t.spark.range(0, 9000, 1, 1)
+        .select(millions(F.nullif("id", F.lit(8999)).cast("int")).alias("m"))
+        .agg(F.min("m"))
     ),
     "no rows": lambda t: numbers(t).filter("id < 0").select(share("id"), batch_size("id")),
 }

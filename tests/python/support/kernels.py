@@ -9,8 +9,10 @@ import pyarrow as pa
 from pyspark.sql import types
 from pyspark.sql.conversion import ArrowTableToRowsConversion, LocalDataToArrowConversion
 
-from firesteel import snapshot
+from firesteel import numpy_loops, snapshot
 from firesteel.loader import native
+
+numpy_loops.lend_to_kernels()
 
 _SIMPLE = {
     "void": types.NullType(),
