@@ -1,1 +1,1 @@
-firesteel_library(analyzer PUBLIC firesteel_plan firesteel_functions firesteel_runtime)
+firesteel_library(analyzer PUBLIC firesteel_plan firesteel_functions firesteel_runtime PRIVATE firesteel_sql)

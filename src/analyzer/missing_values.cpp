@@ -3,20 +3,29 @@
 #include <algorithm>
 
 #include "analyzer/scope.h"
+#include "sql/parser.h"
 
 namespace firesteel::analyzer {
 namespace {
 
 using namespace plan;
 
-// The positions of the named columns, or of all where none is named.
-std::vector<size_t> positions_of(const Analysis& analysis, const std::vector<std::string>& names,
-                                 const Columns& columns) {
+// The named columns or fields, or all columns where none is named.
+std::vector<Operand> named_values(Scope& scope, const std::vector<std::string>& names) {
+  ast::Exprs columns;
+  for (const std::string& name : names) columns.push_back(ast::make(ast::Column{sql::parse_column_name(name)}));
+  return scope.resolve_all(names.empty() ? ast::Exprs{ast::make(ast::Star{})} : columns);
+}
+
+std::vector<size_t> positions_of(Analysis& analysis, const std::vector<std::string>& names, const PlanPtr& input) {
+  Scope scope(analysis, input);
   std::vector<size_t> positions;
-  for (size_t i = 0; names.empty() && i < columns.size(); ++i) positions.push_back(i);
-  for (const std::string& name : names) {
-    const bool is_quoted = name.size() > 1 && name.front() == '`' && name.back() == '`';
-    positions.push_back(analysis.names.position_of(is_quoted ? name.substr(1, name.size() - 2) : name, columns));
+  for (const Operand& value : named_values(scope, names)) {
+    const auto is_it = [&](const ColumnPtr& column) { return same_expr(*column->ref, *value.expr); };
+    positions.push_back(names.empty() ? positions.size()
+                                      : std::ranges::find_if(input->output, is_it) - input->output.begin());
+    if (positions.back() == input->output.size())
+      throw unsupported("filling or replacing values in the nested field " + value.text);
   }
   return positions;
 }
@@ -37,7 +46,7 @@ Operand cast_like(const Analysis& analysis, const Operand& value, const Column& 
 
 PlanPtr resolve(Analysis& analysis, const ast::FillNa& fill, const PlanPtr& input) {
   std::vector<Operand> values = Scope(analysis, input).resolve_all(fill.values);
-  const std::vector<size_t> positions = positions_of(analysis, fill.columns, input->output);
+  const std::vector<size_t> positions = positions_of(analysis, fill.columns, input);
   const bool by_column = values.size() > 1;
   // Classic PySpark sends a lone number as a double.
   if (!by_column && values.at(0).expr->type.is_integral())
@@ -55,24 +64,24 @@ PlanPtr resolve(Analysis& analysis, const ast::FillNa& fill, const PlanPtr& inpu
 }
 
 PlanPtr resolve(Analysis& analysis, const ast::DropNa& drop, const PlanPtr& input) {
+  Scope scope(analysis, input);
   Exprs present;
-  for (const size_t position : positions_of(analysis, drop.columns, input->output)) {
-    present.push_back(analysis.call("isnotnull", {without_nan(analysis, operand_of(input->output[position]))}).expr);
-  }
-  if (!drop.min_non_nulls) return same_columns(Filter{}, input, std::move(present));
+  for (const Operand& value : named_values(scope, drop.columns))
+    present.push_back(analysis.call("isnotnull", {without_nan(analysis, value)}).expr);
+  if (!drop.min_non_nulls) return scope.restore_output(same_columns(Filter{}, scope.input(), std::move(present)));
   Operand count = analysis.literal(TypeId::Long, {int64_t{0}});
   for (const ExprPtr& flag : present) {
     count = analysis.call(
         "+", {{count.expr}, functions::explicit_cast({flag}, TypeId::Long, CastMode::Ansi, analysis.context)});
   }
-  return same_columns(Filter{}, input,
-                      {analysis.call(">=", {count, analysis.literal(TypeId::Long, {*drop.min_non_nulls})}).expr});
+  const Operand enough = analysis.call(">=", {count, analysis.literal(TypeId::Long, {*drop.min_non_nulls})});
+  return scope.restore_output(same_columns(Filter{}, scope.input(), {enough.expr}));
 }
 
 PlanPtr resolve(Analysis& analysis, const ast::ReplaceValues& replace, const PlanPtr& input) {
   Scope scope(analysis, input);
   std::vector<SelectItem> items = keep_all(input->output);
-  for (const size_t position : positions_of(analysis, replace.columns, input->output)) {
+  for (const size_t position : positions_of(analysis, replace.columns, input)) {
     const ColumnPtr& column = input->output[position];
     std::vector<Operand> cases;
     for (const auto& [old_value, new_value] : replace.old_to_new) {

@@ -13,6 +13,13 @@ namespace {
 
 using namespace plan;
 
+// After a self-join, classic Spark drops the column that has kept the DataFrame's own id, which is the left one.
+ColumnId id_in_frame(const Analysis& analysis, const ast::Column& column, const Operand& found) {
+  const PlanPtr frame = analysis.catalog.frame(*column.plan_id);
+  const std::optional<NamedColumn> own = frame ? analysis.names.find(column.name, named_output(*frame)) : std::nullopt;
+  return own ? own->column->id : found.expr->as<ColumnRef>()->id;
+}
+
 // Spark's rule for putting a value into a column of another type.
 bool can_store(const DataType& from, const DataType& to) {
   const auto is_time = [](const DataType& type) {
@@ -57,7 +64,8 @@ PlanPtr resolve(Analysis& analysis, const ast::Drop& drop, const PlanPtr& input)
     // Spark passes over whatever is not a column of the input.
     const auto* name = expr->as<ast::Column>();
     const std::optional<Operand> found = name != nullptr ? scope.find(*name) : std::nullopt;
-    if (found && found->expr->as<ColumnRef>() != nullptr) dropped.insert(found->expr->as<ColumnRef>()->id);
+    if (!found || found->expr->as<ColumnRef>() == nullptr) continue;
+    dropped.insert(name->plan_id ? id_in_frame(analysis, *name, *found) : found->expr->as<ColumnRef>()->id);
   }
   Columns output = input->output;
   std::erase_if(output, [&](const ColumnPtr& column) {

@@ -215,6 +215,24 @@ std::string_view bytes_of(const nanoarrow::UniqueBuffer& buffer) {
   return {reinterpret_cast<const char*>(buffer->data), static_cast<size_t>(buffer->size_bytes)};
 }
 
+// Arrow has no map whose keys are of the null type. Such a map is empty, so any other type will do.
+std::vector<Field> with_typed_keys(std::span<const Field> declared) {
+  std::vector<Field> fields(declared.begin(), declared.end());
+  for (Field& field : fields) {
+    DataType& type = field.type;
+    if (!type.contains(TypeId::Map)) continue;
+    const std::vector<Field> inner =
+        with_typed_keys(type.is(TypeId::Map) ? type.element().type.fields() : type.fields());
+    if (type.is(TypeId::Map)) {
+      type =
+          DataType::map(inner[0].type.is(TypeId::Null) ? TypeId::Int : inner[0].type, inner[1].type, inner[1].nullable);
+    } else {
+      type = type.is(TypeId::Array) ? DataType::array(inner[0].type, inner[0].nullable) : DataType::structure(inner);
+    }
+  }
+  return fields;
+}
+
 }  // namespace
 
 struct BatchEncoder::State {
@@ -234,8 +252,9 @@ struct BatchEncoder::State {
   }
 };
 
-BatchEncoder::BatchEncoder(const std::vector<Field>& fields, const std::string& time_zone)
+BatchEncoder::BatchEncoder(const std::vector<Field>& declared, const std::string& time_zone)
     : state_(std::make_unique<State>()) {
+  const std::vector<Field> fields = with_typed_keys(declared);
   for (const Field& field : fields) state_->columns.emplace_back(field.type);
   nanoarrow::UniqueSchema schema;
   write_schema(fields, time_zone, schema.get());

@@ -17,16 +17,6 @@ plan::PlanPtr analyze_plan_in(Message question, Call& call) {
   return call.analyze(read_relation(question.child("plan").child("root"), call.scope()));
 }
 
-std::string file_uri(std::string_view path) {
-  constexpr std::string_view reserved = " \"#%<>?[\\]^`{|}";
-  std::string uri = "file://";
-  for (const char c : path) {
-    const bool escapes = static_cast<uint8_t>(c) < ' ' || reserved.find(c) != std::string_view::npos;
-    uri += escapes ? fmt::format("%{:02X}", static_cast<uint8_t>(c)) : std::string(1, c);
-  }
-  return uri;
-}
-
 std::set<std::string> input_files(const plan::Node& root) {
   std::set<std::string> uris;
   std::unordered_set<const plan::Node*> seen;
@@ -36,7 +26,7 @@ std::set<std::string> input_files(const plan::Node& root) {
     if (!seen.insert(node).second) continue;
     for (const plan::PlanPtr& input : node->inputs) pending.push_back(input.get());
     if (const auto* scan = node->as<plan::FileScan>()) {
-      for (const plan::DataFile& file : scan->files->files) uris.insert(file_uri(file.path));
+      for (const plan::DataFile& file : scan->files->files) uris.insert(plan::file_uri(file.path));
     }
   }
   return uris;

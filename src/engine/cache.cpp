@@ -10,13 +10,11 @@ namespace {
 
 using namespace plan;
 
-bool reads_from(const Node& node, const std::string& folder, std::unordered_set<const Node*>& seen) {
-  if (const auto* scan = node.as<FileScan>()) {
-    return std::ranges::any_of(scan->files->files,
-                               [&](const DataFile& file) { return (file.path + "/").starts_with(folder); });
-  }
-  return seen.insert(&node).second &&
-         std::ranges::any_of(node.inputs, [&](const PlanPtr& input) { return reads_from(*input, folder, seen); });
+void find_listings(const Node& node, std::unordered_set<const Node*>& seen,
+                   std::unordered_set<Cache::FileSetPtr>& found) {
+  if (const auto* scan = node.as<FileScan>()) found.insert(scan->files);
+  if (!seen.insert(&node).second) return;
+  for (const PlanPtr& input : node.inputs) find_listings(*input, seen, found);
 }
 
 }  // namespace
@@ -27,9 +25,7 @@ class Cache::Substitution {
 
   PlanPtr in(const PlanPtr& plan) {
     if (const auto known = done_.find(plan.get()); known != done_.end()) return known->second;
-    std::vector<PlanPtr> inputs = plan->inputs;
-    for (PlanPtr& input : inputs) input = in(input);
-    const PlanPtr source = with_inputs(plan, std::move(inputs));
+    const PlanPtr source = below(*plan);
     const auto id = std::ranges::find_if(plan->plan_ids, [&](int64_t plan_id) { return entries_.contains(plan_id); });
     // With hidden columns passed up, the plan is no longer the DataFrame that was cached.
     if (id == plan->plan_ids.end() || plan->unnamed > 0) return done_[plan.get()] = source;
@@ -38,6 +34,26 @@ class Cache::Substitution {
   }
 
  private:
+  PlanPtr below(Node node) {
+    for (PlanPtr& input : node.inputs) input = in(input);
+    for (ExprPtr& expr : node.exprs) expr = in(expr);
+    if (auto* scan = std::get_if<FileScan>(&node.kind)) {
+      for (const auto& [id, entry] : entries_) {
+        if (entry.new_listings.contains(scan->files)) scan->files = entry.new_listings.at(scan->files);
+      }
+    }
+    return make_node(std::move(node));
+  }
+
+  ExprPtr in(const ExprPtr& expr) {
+    if (!expr->has(HasSubquery)) return expr;
+    Expr::Kind kind = expr->kind;
+    if (auto* subquery = std::get_if<Subquery>(&kind)) subquery->query = in(subquery->query);
+    Exprs children = expr->children;
+    for (ExprPtr& child : children) child = in(child);
+    return make_expr(std::move(kind), std::move(children), expr->type, expr->nullable);
+  }
+
   Entries entries_;
   const Optimize& optimize_;
   std::unordered_map<const Node*, PlanPtr> done_;
@@ -53,11 +69,19 @@ void Cache::set_cached(const PlanPtr& plan, bool cached) {
   }
 }
 
-void Cache::refresh(const std::filesystem::path& written) {
+void Cache::refresh(const std::filesystem::path& written, const std::function<FileSetPtr(const FileSet&)>& list_again) {
+  const std::string folder = written / "";
+  const auto was_written = [&](const DataFile& file) { return (file.path + "/").starts_with(folder); };
   const std::scoped_lock lock(mutex_);
   for (auto& [id, entry] : entries_) {
     std::unordered_set<const Node*> seen;
-    if (reads_from(*entry.plan, written / "", seen)) entry.rows = std::make_shared<CachedRows>();
+    std::unordered_set<FileSetPtr> listings;
+    find_listings(*entry.plan, seen, listings);
+    for (const FileSetPtr& listing : listings) {
+      if (std::ranges::none_of(listing->files, was_written)) continue;
+      entry.rows = std::make_shared<CachedRows>();
+      entry.new_listings[listing] = list_again(*listing);
+    }
   }
 }
 

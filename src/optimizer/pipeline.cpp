@@ -1,8 +1,10 @@
 #include "optimizer/pipeline.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
+#include "functions/functions.h"
 #include "optimizer/rules.h"
 
 namespace firesteel::optimizer {
@@ -112,8 +114,15 @@ ExprPtr Pipeline::over_source(const ExprPtr& condition) {
   return is_possible ? substitute(condition, repeated) : nullptr;
 }
 
-Exprs Pipeline::take_source_conditions() {
-  append(conditions_, take_if(conditions_, [this](const ExprPtr& condition) { return needs_udf(condition); }));
+Exprs Pipeline::take_source_conditions(const Context& context) {
+  const auto on_udf = [this](const ExprPtr& condition) { return needs_udf(condition); };
+  const Exprs on_udfs = take_if(conditions_, on_udf);
+  for (const ExprPtr& condition : on_udfs) {
+    Exprs implied = implied_not_nulls(condition, context);
+    std::erase_if(implied, on_udf);
+    append(conditions_, implied);
+  }
+  append(conditions_, on_udfs);
   const bool udfs_can_go =
       std::ranges::all_of(conditions_, [this](const ExprPtr& condition) { return over_source(condition) != nullptr; });
   Exprs taken;
@@ -164,6 +173,19 @@ PlanPtr Pipeline::build(PlanPtr source) {
   Exprs output;
   for (const ColumnPtr& column : output_) output.push_back(column->ref);
   return select_columns(define_inputs_of(output, plan), output_);
+}
+
+Exprs implied_not_nulls(const ExprPtr& condition, const Context& context) {
+  static constexpr std::array<std::string_view, 12> null_if_any_is = {"=", "<", "<=", ">", ">=", "not",
+                                                                      "+", "-", "*",  "/", "%",  "cast"};
+  if (condition->as<ColumnRef>() != nullptr && condition->nullable) {
+    return {functions::bind({.name = "isnotnull", .arguments = {{{condition}}}}, {context.settings}).expr};
+  }
+  Exprs implied;
+  const auto* call = condition->as<Call>();
+  if (call == nullptr || std::ranges::count(null_if_any_is, call->routine->name) == 0) return implied;
+  for (const ExprPtr& operand : condition->children) append(implied, implied_not_nulls(operand, context));
+  return implied;
 }
 
 Exprs take_if(Exprs& exprs, const std::function<bool(const ExprPtr&)>& wanted) {

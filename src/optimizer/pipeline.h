@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plan/node.h"
+#include "optimizer/optimizer.h"
 
 namespace firesteel::optimizer {
 
@@ -17,7 +17,7 @@ class Pipeline {
   // The operator below the run.
   const plan::PlanPtr& source() const { return source_; }
   // Removes the conditions that can be put to the source.
-  plan::Exprs take_source_conditions();
+  plan::Exprs take_source_conditions(const Context& context);
   plan::PlanPtr build(plan::PlanPtr source);
 
  private:
@@ -46,6 +46,9 @@ class Pipeline {
   plan::Substitutions udfs_;     // and those that are just a UDF
   plan::Exprs conditions_;
 };
+
+// IS NOT NULL for each column whose null would fail the condition. Spark infers these, and they guard UDFs.
+plan::Exprs implied_not_nulls(const plan::ExprPtr& condition, const Context& context);
 
 // Removes the expressions that are `wanted`, keeping the order of both halves.
 plan::Exprs take_if(plan::Exprs& exprs, const std::function<bool(const plan::ExprPtr&)>& wanted);

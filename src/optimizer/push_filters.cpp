@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "functions/functions.h"
 #include "optimizer/pipeline.h"
 #include "optimizer/rules.h"
 
@@ -64,7 +63,7 @@ class Pusher {
   PlanPtr push(const PlanPtr& node, Exprs conditions) const {
     if (Pipeline::takes(*node)) {
       Pipeline pipeline(node, conditions);
-      return pipeline.build(push(pipeline.source(), pipeline.take_source_conditions()));
+      return pipeline.build(push(pipeline.source(), pipeline.take_source_conditions(context_)));
     }
     if (node->is<Join>() && !node->as<Join>()->outer_columns.empty()) {
       Exprs on_left = take_using(conditions, ids_of(node->inputs[0]->output));
@@ -145,17 +144,10 @@ class Pusher {
                    [&](const ExprPtr& condition) { return condition->has(HasUdf | CanFail) && !is_key(*condition); });
   }
 
-  // Spark infers these, and they keep a null key from a UDF below the join.
   Exprs keys_are_not_null(const Exprs& conditions, const ColumnSet& side) const {
-    Exprs inferred;
-    for (const ExprPtr& condition : conditions) {
-      if (condition->as<Call>() == nullptr || condition->as<Call>()->routine->name != "=") continue;
-      for (const ExprPtr& key : condition->children) {
-        if (key->as<ColumnRef>() == nullptr || !key->nullable || !uses_only(key, side)) continue;
-        inferred.push_back(functions::bind({.name = "isnotnull", .arguments = {{{key}}}}, {context_.settings}).expr);
-      }
-    }
-    return inferred;
+    Exprs implied;
+    for (const ExprPtr& condition : conditions) append(implied, implied_not_nulls(condition, context_));
+    return take_using(implied, side);
   }
 
   const Context& context_;

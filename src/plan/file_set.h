@@ -15,6 +15,8 @@ struct DataFile {
   std::vector<Value> partition_values;
 };
 
+std::string file_uri(std::string_view path);
+
 // What a reader found when its DataFrame was made.
 struct FileSet {
   std::string format;

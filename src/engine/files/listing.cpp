@@ -171,4 +171,17 @@ std::shared_ptr<const plan::FileSet> open_files(Lowering& lowering, const ast::R
   return std::make_shared<const plan::FileSet>(std::move(files));
 }
 
+std::shared_ptr<const plan::FileSet> list_again(Lowering& lowering, const plan::FileSet& files) {
+  std::vector<Field> fields = files.data_fields;
+  fields.insert(fields.end(), files.partition_fields.begin(), files.partition_fields.end());
+  ast::ReadFiles read{files.format, files.roots, files.options, DataType::structure(std::move(fields))};
+  read.options.erase("path");  // It is among the roots.
+  try {
+    auto now = open_files(lowering, read);
+    if (now->data_fields == files.data_fields && now->partition_fields == files.partition_fields) return now;
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the write that led here has succeeded.
+  }
+  return std::make_shared<const plan::FileSet>(files);
+}
+
 }  // namespace firesteel::engine

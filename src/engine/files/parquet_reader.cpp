@@ -90,7 +90,7 @@ class Conversion {
   }
 
   std::string value(const StoredColumn& stored, const DataType& wanted, const std::string& sql) const {
-    if (stored.type.is(TypeId::Null)) return "NULL::" + type_sql(wanted);
+    if (stored.type.is(TypeId::Null) || wanted.is(TypeId::Null)) return "NULL::" + type_sql(wanted);
     if (!reads_as(stored.type, wanted)) {
       throw failure("PARQUET_COLUMN_DATA_TYPE_MISMATCH",
                     fmt::format("Data type mismatches when reading Parquet column [{}]. Expected Spark type {}, actual "

@@ -10,6 +10,11 @@
 namespace firesteel::engine {
 namespace {
 
+// DuckDB would rename one of two names that differ only in case.
+void require_distinct_names(const DataType& structure) {
+  analyzer::Names(false).require_distinct(analyzer::names_of(structure.fields()));
+}
+
 // The value with its structs' fields under their own names.
 std::string with_field_names(const DataType& type, const std::string& sql) {
   if (!type.contains(TypeId::Struct)) return sql;
@@ -21,6 +26,7 @@ std::string with_field_names(const DataType& type, const std::string& sql) {
                        with_field_names(type.key().type, item + ".key"),
                        with_field_names(type.value().type, item + ".value"));
   }
+  require_distinct_names(type);
   Texts fields;
   for (const Field& field : type.fields()) {
     const std::string value =
@@ -52,8 +58,7 @@ class ParquetWriter final : public FileWriter {
       : schema_(DataType::structure(std::move(fields))),
         codec_(
             codec_named(options.take("compression").value_or(settings.text("spark.sql.parquet.compression.codec")))) {
-    // DuckDB would rename one of two names that differ only in case.
-    analyzer::Names(false).require_distinct(analyzer::names_of(schema_.fields()));
+    require_distinct_names(schema_);
   }
 
   std::string extension() const override { return fmt::format("{}.parquet", codec_.extension); }

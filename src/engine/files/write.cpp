@@ -52,6 +52,7 @@ Layout split_columns(const Node& plan, const ast::WriteFiles& command, const Set
 
 // Whether the user chose the partitions, and so the number of files.
 bool ends_in_repartition(const Node& node) {
+  if (const auto* cached = node.as<CacheScan>()) return ends_in_repartition(*cached->source);
   if (const auto* repartition = node.as<Repartition>()) return repartition->count.has_value();
   const bool keeps_partitions = node.is<Project>() || node.is<Filter>() || node.is<EvalUdfs>() || node.is<Generate>() ||
                                 (node.is<Sort>() && !node.as<Sort>()->global);

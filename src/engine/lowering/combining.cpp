@@ -5,6 +5,7 @@
 #include <array>
 
 #include "engine/lowering/expression_sql.h"
+#include "functions/functions.h"
 
 namespace firesteel::engine {
 namespace {
@@ -19,17 +20,6 @@ Fragment join_side(Lowering& lowering, const Node& input, bool wants_order) {
   select.pass(input.output);
   for (OrderKey& key : placement.order.keys) key.column = select.add(column_name(key.column));
   return {select.from(fragment.from), placement};
-}
-
-bool ends_in_sort(const Node& node) {
-  return node.is<Sort>() || (node.inputs.size() == 1 && !node.is<Aggregate>() && ends_in_sort(*node.input()));
-}
-
-// One bigint that gives the whole order of a fragment.
-std::string ordinal_sql(const RowOrder& order) {
-  if (order.keys.empty()) return "0::BIGINT";
-  if (order.keys.size() == 1 && order.keys[0].is_ordinal) return column_name(order.keys[0].column);
-  return fmt::format("row_number() OVER ({})", window_order(order));
 }
 
 Fragment lower_union(Lowering& lowering, const Node& node, const Needs& needs) {
@@ -51,6 +41,7 @@ Fragment lower_union(Lowering& lowering, const Node& node, const Needs& needs) {
       select.define(placement.order.keys[1].column, ordinal);
       placement.order.arrives = placement.order.arrives && own.order.arrives && !ordinal.starts_with("row_number");
       placement.order.was_asked_for = placement.order.was_asked_for || own.order.was_asked_for;
+      placement.order.is_arbitrary = placement.order.is_arbitrary || own.order.is_arbitrary;
     }
     if (needs.partition) {
       const std::string partition = own.partitions.column ? column_name(*own.partitions.column) : "0";
@@ -69,8 +60,9 @@ Fragment lower_union(Lowering& lowering, const Node& node, const Needs& needs) {
 
 Fragment lower(Lowering& lowering, const Node& node, const Join& join, const Needs& needs) {
   static constexpr std::array keywords = {"INNER", "INNER", "LEFT", "RIGHT", "FULL", "SEMI", "ANTI"};
-  // Spark promises no order after a join. Where people are likely to look, rows keep the order of their sides.
-  const bool keeps_order = needs.order && (estimate_rows(node) <= few_rows || ends_in_sort(*node.inputs[0]));
+  // Rows keep the order of their sides, except where a limit could not end a huge product early.
+  const bool is_small = estimate_rows(node) <= few_rows;
+  const bool keeps_order = needs.order && (is_small || !node.exprs.empty() || estimate_rows(*node.inputs[1]) <= 1);
   const bool shows_right = join.type != JoinType::Semi && join.type != JoinType::Anti;
   const Fragment left = join_side(lowering, *node.inputs[0], keeps_order);
   ExpressionSql sql(lowering);
@@ -80,7 +72,12 @@ Fragment lower(Lowering& lowering, const Node& node, const Join& join, const Nee
   const Fragment right = join_side(lowering, *node.inputs[1], keeps_order && shows_right);
 
   Placement placement = Placement::shuffled();
-  placement.order = {.keys = left.placement.order.keys, .arrives = false};
+  // Spark broadcasts a right side of up to 10 MB, and then keeps the order of the left.
+  constexpr double broadcast_rows = 650'000;
+  const RowOrder& left_order = left.placement.order;
+  const bool is_broadcast = estimate_rows(*node.inputs[1]) <= broadcast_rows && !left_order.is_arbitrary;
+  placement.order = {
+      .keys = left_order.keys, .arrives = false, .is_arbitrary = !is_broadcast && !left_order.was_asked_for};
   placement.order.keys.insert(placement.order.keys.end(), right.placement.order.keys.begin(),
                               right.placement.order.keys.end());
 
@@ -99,13 +96,15 @@ Fragment lower(Lowering& lowering, const Node& node, const SetOperation& set, co
   Texts sides;
   for (const PlanPtr& input : node.inputs) {
     SelectList select;
-    for (size_t i = 0; i < node.defined.size(); ++i)
-      select.define(node.defined[i]->id, column_name(input->output[i]->id));
+    for (size_t i = 0; i < node.defined.size(); ++i) {
+      select.define(node.defined[i]->id,
+                    ExpressionSql(lowering).write(*functions::normalize_key(input->output[i]->ref)));
+    }
     sides.push_back(select.from(lowering.lower(*input, {}).from));
   }
   const std::string keyword =
       fmt::format(" {}{} ", set.op == SetOperator::Intersect ? "INTERSECT" : "EXCEPT", set.all ? " ALL" : "");
-  return {"(" + joined(sides, keyword) + ")", Placement::shuffled()};
+  return {"(" + joined(sides, keyword) + ")", by_keys(node, needs, node.defined)};
 }
 
 }  // namespace firesteel::engine

@@ -23,6 +23,7 @@ class ExpressionSql {
 
   // Gives the input an alias by which subqueries can name its columns. Returns the text for FROM.
   std::string add_input(const std::string& from, const plan::Columns& columns);
+  const std::string& alias() const { return inputs_.back().first; }
   // Tells where the RowProperty values are.
   void set_placement(const Placement& placement) { placement_ = placement; }
 

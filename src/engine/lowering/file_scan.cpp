@@ -68,7 +68,7 @@ Placement place_rows(Lowering& lowering, const FileSet& files, const FileRows& r
         {.column = select.add(fmt::format("({} << 40) | {}", rows.file, rows.row)), .is_ordinal = true}};
   if (needs.file_name) {
     placement.file_name = select.add(
-        by_file(sql, rows, TypeId::String, [&](size_t file) { return Value{"file://" + files.files[file].path}; }));
+        by_file(sql, rows, TypeId::String, [&](size_t file) { return Value{file_uri(files.files[file].path)}; }));
   }
   std::vector<FilePartitions> assigned = assign_partitions(files, rows, lowering.settings, placement.partitions.count);
   if (!needs.partition || placement.partitions.count == 1) return placement;

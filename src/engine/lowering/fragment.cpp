@@ -61,6 +61,17 @@ std::string window_order(const RowOrder& order) {
   return order.keys.empty() ? "" : "ORDER BY " + order_keys_sql(order.keys);
 }
 
+std::string ordinal_sql(const RowOrder& order) {
+  if (order.keys.empty()) return "0::BIGINT";
+  if (order.keys.size() == 1 && order.keys[0].is_ordinal) return column_name(order.keys[0].column);
+  return fmt::format("row_number() OVER ({})", window_order(order));
+}
+
+void drop_arbitrary_order(Placement& placement) {
+  if (placement.order.is_arbitrary && !placement.order.was_asked_for && !placement.partitions.column)
+    placement.order = {};
+}
+
 std::string final_select(const Fragment& fragment, const Texts& columns) {
   return fmt::format("{} FROM {}{}", select_clause(columns), fragment.from,
                      order_by_if_needed(fragment.placement.order));

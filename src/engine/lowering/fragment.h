@@ -34,6 +34,9 @@ struct RowOrder {
   std::vector<OrderKey> keys;  // the rows of a partition are neighbours; empty where no order is known
   bool arrives = true;         // DuckDB gives the rows in this order without being asked
   bool was_asked_for = false;  // by a sort, so that even a write keeps it
+  // Spark's is unspecified. This one only makes limits, ids and samples repeatable, and is not worth a sort of a
+  // result.
+  bool is_arbitrary = false;
 };
 
 struct Partitioning {
@@ -81,6 +84,10 @@ std::string order_keys_sql(const std::vector<OrderKey>& keys);
 std::string order_by_if_needed(const RowOrder& order);
 // "ORDER BY ..." for a window, where there is an order.
 std::string window_order(const RowOrder& order);
+// One bigint that gives the whole order.
+std::string ordinal_sql(const RowOrder& order);
+// For where rows are taken as they come.
+void drop_arbitrary_order(Placement& placement);
 // The statement that gives these columns of the fragment, in its order.
 std::string final_select(const Fragment& fragment, const Texts& columns);
 

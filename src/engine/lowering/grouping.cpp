@@ -47,6 +47,17 @@ std::string group_by(const Aggregate& aggregate, const Texts& keys) {
   return fmt::format(" GROUP BY GROUPING SETS ({}) HAVING count(*) > 0", joined(sets));
 }
 
+// A few groups come in the order of their first rows, as they mostly do in Spark.
+bool goes_by_first_row(const Placement& groups) { return !groups.order.keys.empty() && !groups.order.is_arbitrary; }
+
+void order_by_first_row(Input& input, SelectList& select, Placement& groups) {
+  if (!goes_by_first_row(groups) || input.placement.order.keys.empty()) return;
+  const ColumnId ordinal = new_column_id();
+  input.from = fmt::format("(SELECT *, {} AS {} FROM {}) {}", ordinal_sql(input.placement.order), column_name(ordinal),
+                           input.from, input.sql.alias());
+  groups.order.keys.insert(groups.order.keys.begin(), {select.add(fmt::format("min({})", column_name(ordinal)))});
+}
+
 bool is_whole(const Frame& frame) {
   return frame.lower.kind == FrameBound::Kind::UnboundedPreceding &&
          frame.upper.kind == FrameBound::Kind::UnboundedFollowing;
@@ -112,10 +123,14 @@ std::string window_sql(ExpressionSql& sql, const Expr& expr, const WindowKeys& k
 
 }  // namespace
 
-Fragment lower(Lowering& lowering, const Node& node, const Aggregate& aggregate, const Needs& /*needs*/) {
+Fragment lower(Lowering& lowering, const Node& node, const Aggregate& aggregate, const Needs& needs) {
   const auto calls = std::span(node.exprs).subspan(aggregate.keys);
   const auto sees_order = [](const ExprPtr& call) { return call->as<AggregateCall>()->sees_row_order; };
-  Input input(lowering, node.input(), node.exprs, {.order = std::ranges::any_of(calls, sees_order)});
+  Columns key_columns(node.defined.begin(), node.defined.begin() + static_cast<ptrdiff_t>(aggregate.keys));
+  if (aggregate.grouping_sets) key_columns.push_back(node.defined.back());
+  Placement placement = by_keys(node, needs, key_columns);
+  Input input(lowering, node.input(), node.exprs,
+              {.order = goes_by_first_row(placement) || std::ranges::any_of(calls, sees_order)});
   const Texts keys = names_of(input.as_columns(std::span(node.exprs).first(aggregate.keys)));
 
   SelectList select;
@@ -131,7 +146,8 @@ Fragment lower(Lowering& lowering, const Node& node, const Aggregate& aggregate,
                   keys.empty() ? "0::BIGINT" : fmt::format("GROUPING({})::BIGINT", joined(keys)));
   }
   if (node.exprs.empty()) select.add("count(*)");
-  return {select.from(input.from + group_by(aggregate, keys)), Placement::shuffled()};
+  order_by_first_row(input, select, placement);
+  return {select.from(input.from + group_by(aggregate, keys)), placement};
 }
 
 Fragment lower(Lowering& lowering, const Node& node, const Window& /*window*/, const Needs& needs) {
@@ -164,25 +180,35 @@ Fragment lower(Lowering& lowering, const Node& node, const Window& /*window*/, c
   return {select.pass(node.output).pass(placement).from(input.from), placement};
 }
 
-Fragment lower(Lowering& lowering, const Node& node, const Deduplicate& /*deduplicate*/, const Needs& /*needs*/) {
-  std::unordered_map<ColumnId, ExprPtr> keys;
-  for (const ExprPtr& key : node.exprs) keys[key->as<ColumnRef>()->id] = functions::normalize_key(key);
-  const bool only_keys =
-      std::ranges::all_of(node.output, [&](const ColumnPtr& column) { return keys.contains(column->id); });
-  Input input(lowering, node.input(), node.exprs, {.order = !only_keys});
+Fragment lower(Lowering& lowering, const Node& node, const Deduplicate& /*deduplicate*/, const Needs& needs) {
+  ColumnSet keys;
+  Columns key_columns;
+  for (const ExprPtr& key : node.exprs) {
+    const ColumnId id = key->as<ColumnRef>()->id;
+    if (keys.insert(id).second) key_columns.push_back(make_column(id, {.type = key->type}));
+  }
+  const bool only_keys = !keys.empty() && std::ranges::all_of(node.output, [&](const ColumnPtr& column) {
+    return keys.contains(column->id);
+  });
+  Placement placement = by_keys(node, needs, key_columns);
+  Input input(lowering, node.input(), node.exprs, {.order = !only_keys || goes_by_first_row(placement)});
 
   Texts names;
   SelectList select;
-  for (const ExprPtr& key : node.exprs) {
-    const ColumnId id = key->as<ColumnRef>()->id;
-    names.push_back(column_name(id));
-    select.define(id, input.sql.write(*keys[id]));
+  for (const ColumnPtr& key : key_columns) {
+    names.push_back(column_name(key->id));
+    select.define(key->id, input.sql.write(*functions::normalize_key(key->ref)));
   }
-  const std::string partition = names.empty() ? "" : "PARTITION BY " + joined(names);
-  const std::string rest = only_keys && !names.empty() ? " GROUP BY " + joined(names)
-                                                       : fmt::format(" QUALIFY row_number() OVER ({} {}) = 1",
-                                                                     partition, window_order(input.placement.order));
-  return {select.pass(node.output).from(input.from + rest), Placement::shuffled()};
+  if (only_keys) {
+    order_by_first_row(input, select, placement);
+    return {select.from(input.from + " GROUP BY " + joined(names)), placement};
+  }
+  const RowOrder& order = input.placement.order;
+  if (goes_by_first_row(placement))
+    placement.order.keys.insert(placement.order.keys.begin(), order.keys.begin(), order.keys.end());
+  const std::string rest = fmt::format("{} QUALIFY row_number() OVER ({} {}) = 1", input.from,
+                                       names.empty() ? "" : "PARTITION BY " + joined(names), window_order(order));
+  return {select.pass(node.output).pass(placement).from(rest), placement};
 }
 
 }  // namespace firesteel::engine

@@ -14,7 +14,17 @@ Fragment Lowering::lower(const plan::Node& node, const Needs& needs) {
 std::string Lowering::statement(const plan::Node& plan) {
   Texts columns;
   for (const plan::ColumnPtr& column : plan.output) columns.push_back(column_name(column->id));
-  return final_select(lower(plan, {.order = true}), columns);
+  Fragment rows = lower(plan, {.order = true});
+  drop_arbitrary_order(rows.placement);
+  return final_select(rows, columns);
+}
+
+Placement by_keys(const plan::Node& node, const Needs& needs, std::span<const plan::ColumnPtr> keys) {
+  Placement placement = Placement::shuffled();
+  if (!needs.order || keys.empty()) return placement;
+  placement.order = {.arrives = false, .is_arbitrary = estimate_rows(node) > few_rows};
+  for (const plan::ColumnPtr& key : keys) placement.order.keys.push_back({key->id});
+  return placement;
 }
 
 double estimate_rows(const plan::Node& node) {

@@ -64,6 +64,9 @@ Fragment lower(Lowering& lowering, const plan::Node& node, const plan::Sort& sor
 Fragment lower(Lowering& lowering, const plan::Node& node, const plan::Limit& limit, const Needs& needs);
 Fragment lower(Lowering& lowering, const plan::Node& node, const plan::Repartition& repartition, const Needs& needs);
 
+// Where the rows of an operator stand that gives one for each value of these columns.
+Placement by_keys(const plan::Node& node, const Needs& needs, std::span<const plan::ColumnPtr> keys);
+
 // A rough count of the rows that a plan reads or makes.
 double estimate_rows(const plan::Node& node);
 // Up to about this many rows, Spark's adaptive execution leaves one partition after a shuffle.

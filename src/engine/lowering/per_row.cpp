@@ -11,18 +11,28 @@ namespace {
 
 using namespace plan;
 
+// The expression inside a volatile call, which DuckDB neither moves nor copies.
+std::string fenced(ExpressionSql& sql, const Expr& expr) {
+  const auto identity = [type = expr.type](const Batch& batch, ColumnWriter& result) {
+    copy_rows(type, batch.columns[0], 0, result, 0, batch.rows);
+  };
+  return sql.native(identity, {expr.type}, {sql.write(expr)}, expr.type, Purity::Volatile);
+}
+
 // DuckDB moves a filter below a select by copying the select's expressions into it, which through a chain of selects
-// grows exponentially. It stops at a volatile call.
+// grows exponentially.
 std::string fence_if_large(Lowering& lowering, ExpressionSql& sql, const ExprPtr& expr, ColumnId defined) {
   constexpr uint64_t max_growth = 2'000;
   uint64_t growth = 0;
   for_each_column(expr, [&](const ExprPtr& column) { growth += lowering.expanded_sizes[column->as<ColumnRef>()->id]; });
   lowering.expanded_sizes[defined] = growth > max_growth ? 0 : growth + expr->size;
   if (growth <= max_growth) return sql.write(*expr);
-  const auto identity = [type = expr->type](const Batch& batch, ColumnWriter& result) {
-    copy_rows(type, batch.columns[0], 0, result, 0, batch.rows);
-  };
-  return sql.native(identity, {expr->type}, {sql.write(*expr)}, expr->type, Purity::Volatile);
+  return fenced(sql, *expr);
+}
+
+bool follows_nondeterministic_udf(const Node& node) {
+  if (node.is<EvalUdfs>() && any_has(node.exprs, Nondeterministic)) return true;
+  return (node.is<Project>() || node.is<EvalUdfs>()) && follows_nondeterministic_udf(*node.input());
 }
 
 // The rows that follow are no longer those that the index counted.
@@ -61,7 +71,8 @@ Fragment lower(Lowering& lowering, const Node& node, const Filter& /*filter*/, c
       input.from =
           input.sql.add_input(SelectList().pass(input.columns).pass(input.placement).from(rest), input.columns);
     }
-    together.push_back(input.sql.condition(*condition));
+    together.push_back(follows_nondeterministic_udf(*source) ? fenced(input.sql, *condition)
+                                                             : input.sql.condition(*condition));
   }
   input.placement.index.reset();
   return {SelectList().pass(node.output).pass(input.placement).from(input.from + " WHERE " + joined(together, " AND ")),

@@ -96,6 +96,7 @@ Fragment lower_python_stage(Lowering& lowering, const Node& node, const Needs& n
     throw unsupported("a UDF that runs in Python in a correlated subquery");
   }
   Input input(lowering, node.input(), node.exprs, {.order = true, .partition = true, .file_name = needs.file_name});
+  if (!needs.order) drop_arbitrary_order(input.placement);
   const Placement& below = input.placement;
   RowSource source{};
   Buffered buffered;

@@ -27,11 +27,27 @@ def derived_before(t):
     return twice.filter("noise = again").count()
 
 
+def in_a_subquery(t):
+    frame = with_noise(t.crew).cache()
+    return frame.filter(F.col("noise").isin(frame.select("noise"))).count()
+
+
+def rewritten(t, mode):
+    t.crew.write.parquet(t.path)
+    frame = t.spark.read.parquet(t.path).cache()
+    before = frame.count()
+    frame.filter("id > 2").write.mode(mode).parquet(t.path)
+    return before, frame.count()
+
+
 test_cache = cases(
     {
         "is kept": is_kept,
         "is dropped": is_dropped,
         "serves frames derived before": derived_before,
+        "in a subquery": in_a_subquery,
+        "after an append": lambda t: rewritten(t, "append"),
+        "after an overwrite": lambda t: rewritten(t, "overwrite"),
         "all types": lambda t: t.all_types.cache(),
         "order": lambda t: t.crew.orderBy(F.desc("id")).cache().select("name"),
         "partitions": lambda t: t.spark.range(0, 7, 1, 3).cache().select(F.monotonically_increasing_id()),

@@ -34,6 +34,7 @@ test_select = cases(
         "regex": lambda t: t.crew.select(t.crew.colRegex("`P.*`")),
         "star except": "SELECT * EXCEPT (name, post) FROM crew",
         "all types": lambda t: t.all_types,
+        "empty map": lambda t: t.spark.range(1).select(F.create_map(), F.array(F.create_map())),
         "metadata": with_metadata,
         "unknown": lambda t: t.crew.select("wage"),
         "unknown field": lambda t: t.nested.select("s.z"),
@@ -107,6 +108,7 @@ test_missing_values = cases(
         "fill nan": lambda t: t.floats.fillna(1),
         "drop any": lambda t: t.floats.dropna(),
         "drop all": lambda t: t.crew.dropna("all", subset=["post", "chief"]),
+        "drop by a field": lambda t: t.nested.alias("a").dropna(subset=["s.n", "a.i"]),
         "drop by count": lambda t: t.crew.dropna(thresh=5),
         "replace": lambda t: t.crew.replace({20: 21, 1: None}).replace("deck", "top", "post"),
     }

@@ -81,6 +81,9 @@ test_self_join = cases(
         "on itself": lambda t: t.posts.join(t.posts, t.posts.post == t.posts.post),
         "with its aggregate": with_own_aggregate,
         "with its own rows": with_own_rows,
+        "drop takes the left": lambda t: t.posts.join(
+            high := t.posts.filter("level > 3"), t.posts.level == high.level, "left"
+        ).drop(high.level),
         "three times": lambda t: t.posts.join(t.posts, "level").join(t.posts, "level"),
         "sorted side": lambda t: t.crew.orderBy("pay").select("id").join(t.crew, "id"),
     }
@@ -104,6 +107,7 @@ test_set_operations = cases(
         "distinct": "SELECT post FROM crew UNION SELECT post FROM posts",
         "intersect": lambda t: t.crew.select("post").intersect(t.posts.select("post")),
         "intersect all": lambda t: t.crew.select("post").intersectAll(t.posts.select("post")),
+        "intersect zeros": lambda t: t.floats.filter("i = 1").select("x").intersect(t.floats.select("x")),
         "subtract": lambda t: t.posts.select("post").subtract(t.crew.select("post")),
         "except all, counted": lambda t: t.crew.select("post").exceptAll(t.posts.select("post")).count(),
         "maps": lambda t: t.nested.intersect(t.nested),

@@ -105,3 +105,25 @@ ROWS = 600_000  # several pieces for each thread
 )
 def test_many_rows_keep_their_order(spark, query, expected):
     assert [row[0] for row in query(spark.range(ROWS)).collect()] == list(expected)
+
+
+@pytest.mark.parametrize(
+    "shuffled",
+    [
+        lambda rows: rows.distinct(),
+        lambda rows: rows.groupBy("id").count(),
+        lambda rows: rows.join(rows.union(rows).distinct(), "id"),
+        lambda rows: rows.intersect(rows),
+    ],
+)
+def test_rows_have_the_same_places_each_time(spark, shuffled):
+    rows = shuffled(spark.range(ROWS).select((F.col("id") * 7919 % 600_011).alias("id")))
+    numbered = rows.select("id", F.monotonically_increasing_id().alias("place"))
+    assert numbered.join(numbered, ["id", "place"]).count() == ROWS
+    first, second = rows.repartition(4).randomSplit([1.0, 1.0], 1)
+    assert first.union(second).select("id").distinct().count() == ROWS
+
+
+def test_a_join_with_a_small_side_keeps_the_order_of_the_other(spark):
+    joined = spark.range(ROWS).withColumn("k", F.col("id") % 7).join(spark.range(7).toDF("k"), "k")
+    assert [row.id for row in joined.head(3)] == [0, 1, 2]

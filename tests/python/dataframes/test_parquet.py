@@ -63,6 +63,10 @@ test_round_trip = cases(
     {
         "all types": lambda t: stored(t, t.all_types),
         "odd names": lambda t: stored(t, t.posts.toDF("a \"b\".'c'", "select")),
+        "void": lambda t: stored(t, t.posts.select("level", F.lit(None).alias("n"), F.array().alias("ns"))),
+        "file names": lambda t: stored(t, t.spark.sql("SELECT 1, 'a b%é' AS k"), partitionBy="k").select(
+            F.split(F.input_file_name(), "/")[t.path.count("/") + 3].alias("folder")
+        ),
         "no rows": lambda t: stored(t, t.crew.filter("id < 0")),
         "no rows in many partitions": lambda t: stored(t, t.crew.filter("id < 0").repartition(3)),
         "nan is above all": lambda t: stored(t, t.floats.filter("i != 4").coalesce(1)).filter("x > 5"),

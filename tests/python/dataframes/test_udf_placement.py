@@ -45,6 +45,10 @@ QUERIES = {
     "unused": lambda t: numbers(t).withColumn("s", share("id")).drop("s"),
     "counted": lambda t: numbers(t).withColumn("s", share("id")).count(),
     "a later filter guards it": lambda t: numbers(t).withColumn("s", share("id")).filter("s > 4 AND id > 0"),
+    "so does a comparison that no null passes": lambda t: t.crew.filter(F.col("post") > shout("post")),
+    "but not if it is nondeterministic": lambda t: (
+        numbers(t).withColumn("s", F.udf(lambda n: 12 // n, "long").asNondeterministic()("id")).filter("id > 0")
+    ),
     "when does not": lambda t: numbers(t).select(F.when(F.col("id") > 0, share("id"))),
     "or does not": lambda t: numbers(t).filter((F.col("id") == 0) | (share("id") > 4)),
     "a udf filter guards a column": lambda t: numbers(t).filter(odd("id")).select(share("id")),
