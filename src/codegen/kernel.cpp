@@ -44,7 +44,8 @@ class KernelCache {
     size_t bytes = 0;
     kernels_.remove_if([&](const auto& each) {
       bytes += each->program->constant_bytes;
-      return ++count > max_kernels || (count > 1 && bytes > max_constant_bytes);
+      ++count;
+      return count > max_kernels || (count > 1 && bytes > max_constant_bytes);
     });
   }
 

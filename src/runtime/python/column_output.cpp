@@ -58,7 +58,7 @@ Value to_text(Context& context, const ColumnType& type, Value value) {
 }
 
 Value to_library_cell(Context& context, const ColumnType& type, Value value) {
-  if (!value.is(type.kind) && !(value.is(Kind::DateTime) && type.kind == Kind::Date)) {
+  if (!value.is(type.kind) && (!value.is(Kind::DateTime) || type.kind != Kind::Date)) {
     return type.kind == Kind::Decimal ? mismatch(context, type, value) : context.exit();
   }
   const auto hook = hooks_of(value.kind()).to_cell;
@@ -79,7 +79,7 @@ Value tuple_of(Context& context, size_t size, Item item) {
 
 Value to_array(Context& context, const ColumnType& type, Value value) {
   const bool is_plain_tuple = value.is(Kind::Tuple) && value.as<Tuple>().shape == nullptr;
-  if (!value.is(Kind::List) && !(is_plain_tuple && is_pickle(type))) return context.exit();
+  if (!value.is(Kind::List) && (!is_plain_tuple || !is_pickle(type))) return context.exit();
   const std::span<const Value> items = items_of(value);
   return tuple_of(context, items.size(),
                   [&](size_t i) { return convert_result(context, *type.children[0], items[i]); });

@@ -21,7 +21,7 @@ Order order_of(T a, T b) {
 
 Order order_of_int_and_float(int64_t a, double b) {
   constexpr double limit = 0x1p63;
-  if (!(b >= -limit && b < limit)) return order_of(0.0, b);
+  if (std::isnan(b) || b < -limit || b >= limit) return order_of(0.0, b);
   const double whole = std::trunc(b);
   return a != static_cast<int64_t>(whole) ? order_of(a, static_cast<int64_t>(whole)) : order_of(whole, b);
 }
@@ -138,7 +138,8 @@ int64_t int_power(Context& context, int64_t base, int64_t exponent) {
   int64_t result = 1;
   while (true) {
     if ((exponent & 1) != 0 && __builtin_mul_overflow(result, base, &result)) break;
-    if ((exponent >>= 1) == 0) return result;
+    exponent >>= 1;
+    if (exponent == 0) return result;
     if (__builtin_mul_overflow(base, base, &base)) break;
   }
   return context.exit("an int of more than 64 bits");

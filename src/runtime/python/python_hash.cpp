@@ -47,7 +47,7 @@ int64_t sip_hash(std::string_view bytes) {
   };
   const auto absorb = [&](uint64_t word) { v[3] ^= word, round(), v[0] ^= word; };
   uint64_t last = uint64_t{bytes.size()} << 56;
-  for (; bytes.size() >= 8; bytes.remove_prefix(8)) absorb(runtime::load_unaligned<uint64_t>(bytes.data()));
+  for (; bytes.size() >= 8; bytes.remove_prefix(8)) absorb(runtime::load_unaligned<uint64_t>(&bytes.front()));
   for (size_t i = 0; i < bytes.size(); ++i) last |= uint64_t{static_cast<uint8_t>(bytes[i])} << (8 * i);
   absorb(last);
   v[2] ^= 0xff;
