@@ -47,7 +47,10 @@ _MUTATORS = {
     *("heappush", "heappop", "heapify", "heapreplace", "heappushpop"),
     *(f"operator.{name}" for name in ("setitem", "delitem", "iadd", "imul", "ior", "iand", "isub", "ixor")),
 }
-_REBINDERS = frozenset({"setattr", "delattr", "__dict__", "vars", "globals", "exec", "eval", "__setattr__"})
+_REBINDERS = {
+    *("setattr", "delattr", "__dict__", "vars", "globals", "exec", "eval", "__setattr__"),
+    *("seed", "setstate", "setcontext", "tzset", "setlocale", "setfirstweekday"),  # the interpreter's own state
+}
 _DICT_CLASSES: dict[type, str] = {dict: "dict", Counter: "Counter", OrderedDict: "OrderedDict"}
 _ABSENT = object()
 

@@ -23,7 +23,13 @@ Arguments read_arguments(Builder& builder) {
     const ColumnType& type = *compilation.program.arguments[i];
     note_fields(compilation, type);
     const KindSet kinds = type.nullable ? type.kind | Kind::None : type.kind;
-    const Sym value = builder.emit({.op = Op::Argument, .number = i}, {}, kinds, type.kind > Kind::Bytes, true);
+    // Spark passes a column that is given twice as one object, so it must not be changed.
+    const auto is_alike = [&](const auto& other) { return other->type == type.type; };
+    const bool may_be_shared =
+        type.type.is_nested() && std::ranges::count_if(compilation.program.arguments, is_alike) > 1;
+    compilation.captured_container_escapes |= may_be_shared;
+    const Sym value =
+        builder.emit({.op = Op::Argument, .number = i}, {}, kinds, type.kind > Kind::Bytes, !may_be_shared);
     const std::string& keyword = compilation.signature.arguments[i].keyword;
     (keyword.empty() ? arguments.values : by_keyword).push_back(value);
     if (!keyword.empty()) arguments.keywords.push_back(compilation.program.constants.copy(keyword));

@@ -53,7 +53,8 @@ void note_call(Builder& builder, const python::Entry& entry, const Syms& argumen
       compilation.refuse("changes a captured " + describe(builder, arguments[0]) + ", which outlives the row");
     }
   } else if (entry.is_mutator && !arguments[0]->is_new && compilation.mutates_unknown.empty()) {
-    compilation.mutates_unknown = compilation.located("may change a captured container, which outlives the row");
+    compilation.mutates_unknown =
+        compilation.located("may change a container that is captured, or shared by two arguments");
   }
   if (!entry.is_mutator && !entry.result.kinds.overlaps(python::container_kinds)) return;
   for (size_t i = 0; i < arguments.size(); ++i) {

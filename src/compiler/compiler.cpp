@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 #include "compiler/boundary.h"
 #include "compiler/lowering.h"
@@ -49,9 +48,7 @@ bool returns(const Function& function) {
 
 bool has_side_effect(const Block& block) {
   return std::ranges::any_of(block.instructions, [](const Instruction& each) {
-    constexpr auto only_ordered =
-        std::to_array<std::string_view>({"native.dispatch", "native.catch", "native.collect", "native.output_size"});
-    return each.entry != nullptr && each.entry->has_effect && std::ranges::count(only_ordered, each.entry->name) == 0;
+    return each.entry != nullptr && has_visible_effect(*each.entry);
   });
 }
 

@@ -33,6 +33,8 @@ Sym elements(Builder& builder, const Syms& values) {
 }
 
 Sym each_element(Builder& builder, const Syms& values) {
+  if (builder.tuple(values)->holds_iterator)
+    builder.compilation().refuse("carries an iterator from one row to the next");
   const Scoped scope(builder.compilation().batch, scope_from_here(builder, false));
   const Scoped exits(builder.on_failure, nullptr);  // An exception concerns the whole batch.
   return call(builder, values[0], {{values.begin() + 1, values.end()}});
@@ -106,6 +108,12 @@ constexpr auto intrinsics = std::to_array<IntrinsicEntry>({
 
 std::span<const IntrinsicEntry> elementwise_intrinsics() { return intrinsics; }
 
+bool has_visible_effect(const python::Entry& entry) {
+  constexpr auto only_ordered =
+      std::to_array<std::string_view>({"native.dispatch", "native.catch", "native.collect", "native.output_size"});
+  return entry.has_effect && std::ranges::count(only_ordered, entry.name) == 0;
+}
+
 BatchScope scope_from_here(Builder& builder, bool collects) {
   return {.first_value = builder.value_count(), .first_cell = builder.compilation().cell_count, .collects = collects};
 }
@@ -141,6 +149,10 @@ const python::Entry* entry_within_batch(Builder& builder, const python::Entry& e
   const bool makes_text = entry.result.kinds.overlaps(Kind::Str | Kind::Bytes) && entry.result.kinds != KindSet::any();
   if (makes_text && std::ranges::any_of(arguments, may_be_number)) ++compilation.number_types_seen;
   const BatchScope& scope = compilation.batch;
+  if (compilation.signature.mode == UdfMode::Pandas && (scope.first_value == 0 || scope.is_of_batches) &&
+      has_visible_effect(entry)) {
+    compilation.refuse("has an effect once for each batch");
+  }
   if (scope.first_value == 0 || !entry.is_mutator ||
       (arguments[0]->is_new && arguments[0]->number >= scope.first_value))
     return nullptr;

@@ -70,6 +70,7 @@ class Frame {
   void run_element_loop(const Region& loop, Syms state) {
     const Sym elements = std::exchange(state.back(), moved(nullptr));
     const bool is_of_batches = elements->object != nullptr;
+    if (builder_.tuple(state)->holds_iterator) compilation_.refuse("carries an iterator from one row to the next");
     const Scoped in_loop(element_loop_, check_element_loop(builder_, code_, loop, elements));
     const Scoped in_scope(compilation_.batch, scope_from_here(builder_, !is_of_batches));
     compilation_.batch.is_of_batches = is_of_batches;
@@ -158,6 +159,9 @@ class Frame {
         return;
       case Opcode::LoadCell: {
         const Sym cell = state_[step.number];
+        if (cell->number < compilation_.batch.first_cell && content_of(cell)->holds_iterator) {
+          compilation_.refuse("carries an iterator from one row to the next");
+        }
         return push(cell->tag == Tag::Cell && cell->number == no_id ? cell->parts[0] : read(content_of(cell)));
       }
       default:

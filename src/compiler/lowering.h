@@ -95,6 +95,8 @@ void run_function(Builder& builder, const Code& code, Syms variables, Label& ret
 Advance resume_generator(Builder& builder, Sym generator, const Builder::Action& at_end);
 
 // elementwise.cpp
+// It writes output, or reads the clock or random numbers.
+bool has_visible_effect(const python::Entry& entry);
 BatchScope scope_from_here(Builder& builder, bool collects);
 // Returns the first steps of the loop's blocks.
 std::set<uint32_t> check_element_loop(Builder& builder, const Code& code, const Region& loop, Sym elements);

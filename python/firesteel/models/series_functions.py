@@ -106,6 +106,8 @@ def _cell(series: Any, result_type: str) -> Any:
         return series.value
     if result_type.startswith("decimal"):
         native.unsupported("returns numbers for a decimal column")
+    if result_type == "float" and series.dtype_name in INT_LIMITS and abs(series.value) > 2**24:
+        native.exit()
     if result_type in _DTYPES and type(series.value) is float:
         if series.value != series.value:
             return None

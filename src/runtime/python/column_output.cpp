@@ -161,7 +161,8 @@ void store_entry(OneOf<Kind::Prepared> type, Value converted, OneOf<Kind::Prepar
 const char* const exit_with_batch = "results of several types";
 
 Value convert_result(Context& context, const ColumnType& type, Value result) {
-  const bool is_missing = type.contract == Contract::Pandas && result.is(Kind::Float) && std::isnan(result.as_float());
+  const bool is_missing = type.contract == Contract::Pandas && !type.type.is_nested() && result.is(Kind::Float) &&
+                          std::isnan(result.as_float());
   const Value converted = result.is(Kind::None) || is_missing ? Value::none() : convert_present(context, type, result);
   return converted.is(Kind::None) && !type.nullable ? context.exit() : converted;
 }

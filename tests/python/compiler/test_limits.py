@@ -65,6 +65,7 @@ STATEFUL = {
     "iterator": "import itertools\nids = itertools.count()\ndef f(n):\n    return n + 1 if n else next(ids)",
     "grouping": "import collections\nd = collections.defaultdict(list)\ndef f(n):\n    return d[0].append(n)",
     "cache": "import functools, uuid\ng = functools.cache(lambda n: str(uuid.uuid4()))\ndef f(n):\n    return g(n)",
+    "seed": "import random\ndef f(n):\n    if not n:\n        random.seed(1)\n    return n + random.random()",
     "defaultdict": "import collections\nd = collections.defaultdict(int)\ndef f(n):\n    return d[n] + len(d)",
 }
 
@@ -72,6 +73,10 @@ STATEFUL = {
 @pytest.mark.parametrize("name", STATEFUL)
 def test_state_that_outlives_the_row_is_refused(name):
     assert re.match(r"job.py:\d+: ", reason(defined(STATEFUL[name])))
+
+
+def test_changing_an_argument_that_may_be_given_twice_is_refused():
+    assert "shared" in reason(lambda a, b: a.pop() + len(b), "a array<int>, b array<int>")
 
 
 def test_changing_a_copy_of_a_captured_container_compiles():

@@ -172,6 +172,8 @@ def numbered_batches(x):
         lambda x: pd.Series([at for at, _ in enumerate(x)]),
         lambda x: x.apply(lambda value: (x + value).iloc[0]),
         lambda x: pd.Series([1.0]),
+        lambda x: print("batch") or x,
+        lambda x: (lambda ids: x.apply(lambda _: next(ids)))(iter([1, 2])),
         lambda n: n.astype(str),
         lambda n: n.map(str),
         lambda n: n.apply(lambda value: isinstance(value, int)),
