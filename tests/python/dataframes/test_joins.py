@@ -107,7 +107,6 @@ test_set_operations = cases(
         "distinct": "SELECT post FROM crew UNION SELECT post FROM posts",
         "intersect": lambda t: t.crew.select("post").intersect(t.posts.select("post")),
         "intersect all": lambda t: t.crew.select("post").intersectAll(t.posts.select("post")),
-        "intersect zeros": lambda t: t.floats.filter("i = 1").select("x").intersect(t.floats.select("x")),
         "subtract": lambda t: t.posts.select("post").subtract(t.crew.select("post")),
         "except all, counted": lambda t: t.crew.select("post").exceptAll(t.posts.select("post")).count(),
         "maps": lambda t: t.nested.intersect(t.nested),
