@@ -24,9 +24,10 @@ bool expands(const ast::Expr& expr) {
   return expr.as<ast::Star>() != nullptr || expr.as<ast::ColumnsMatching>() != nullptr;
 }
 
-// A cast keeps the name of the column under it.
+// A cast keeps the name of the column under it, and outside SQL text so does a cast of that.
 const ast::Expr& without_casts(const ast::Expr& expr) {
-  return expr.as<ast::Cast>() != nullptr ? without_casts(*expr.children[0]) : expr;
+  if (expr.as<ast::Cast>() == nullptr) return expr;
+  return expr.position.line > 0 ? *expr.children[0] : without_casts(*expr.children[0]);
 }
 
 Error misplaced(std::string_view what) {

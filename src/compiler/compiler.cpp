@@ -83,6 +83,8 @@ std::shared_ptr<const Program> build(std::string_view bytes, const UdfSignature&
   program.functions[0] = builder.finish();
   check_gaps(compilation, works && signature.mode != UdfMode::Pandas);  // There one exit takes its whole batch along.
   check_captured_state(compilation);
+  program.may_change_arguments =
+      !compilation.mutates_unknown.empty() || (snapshot.may_mutate && !compilation.gaps.empty());
   check_collectors(compilation, program.functions[0]);
   size_t size = 0;
   for (Function& function : program.functions) {
@@ -113,7 +115,7 @@ std::variant<std::shared_ptr<const Program>, NotCompiled> compile(std::string_vi
   }
 }
 
-bool is_pure(const Program& program) { return program.is_pure; }
+bool may_change_arguments(const Program& program) { return program.may_change_arguments; }
 
 std::string to_text(const Program& program) {
   std::string text;

@@ -39,8 +39,8 @@ struct NotCompiled {
 std::variant<std::shared_ptr<const Program>, NotCompiled> compile(std::string_view snapshot,
                                                                   const UdfSignature& signature);
 
-// Whether the result follows from the arguments alone, with no side effect. It may still raise.
-bool is_pure(const Program& program);
+// Whether it may change a list or dict that it is given.
+bool may_change_arguments(const Program& program);
 
 // The IR, as docs/compiler.md shows it.
 std::string to_text(const Program& program);

@@ -33,6 +33,7 @@ class Program {
   size_t constant_bytes = 0;
   // It has no gaps, writes no output, and reads neither the clock nor random numbers.
   bool is_pure = true;
+  bool may_change_arguments = false;
 
  private:
   std::vector<std::shared_ptr<const void>> kept_;

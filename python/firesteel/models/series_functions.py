@@ -251,10 +251,11 @@ def _declare_loop(name: str, number: int) -> None:
 
 
 for _name in numpy_loops.UNARY:
-    _declare_loop(_name, numpy_loops.NAMES.index(_name))
+    for _alias in {_name, _name.replace("arc", "a")}:
+        _declare_loop(_alias, numpy_loops.NAMES.index(_name))
 _ARCTAN2 = numpy_loops.NAMES.index("arctan2")
 
 
-@model("series.arctan2")
+@model("series.arctan2", "series.atan2")
 def arctan2(y: Any, x: Any, /) -> Series:
     return real(native.each_element(lambda a, b: native.numpy_loop(_ARCTAN2, a, b), _wide(y), _wide(x)))

@@ -134,6 +134,30 @@ Fragment lower_python_stage(Lowering& lowering, const Node& node, const Needs& n
   return {lowering.query.add(std::move(source)), placement};
 }
 
+bool share_a_container(const Expr& a, const Expr& b) {
+  const auto eval_type = [](const Expr& call) { return call.as<UdfCall>()->chain.front()->function()->eval_type; };
+  return eval_type(a) == eval_type(b) && std::ranges::any_of(a.children, [&](const ExprPtr& argument) {
+           const bool is_mutable = argument->type.contains(TypeId::Array) || argument->type.contains(TypeId::Map);
+           return is_mutable && index_of(b.children, *argument) < b.children.size();
+         });
+}
+
+// In Spark, a UDF sees what one before it has done to a list or dict that both are given. Kernels have their own.
+void keep_shared_arguments(UdfRunner& udfs, const Exprs& calls) {
+  for (size_t first = 0; first < calls.size(); ++first) {
+    RunningUdf& writer = *udfs.prepare(calls[first]);
+    if (writer.is_compiled() && !compiler::may_change_arguments(*std::get<0>(writer.verdict))) continue;
+    for (size_t later = first + 1; later < calls.size(); ++later) {
+      if (!share_a_container(*calls[first], *calls[later])) continue;
+      for (RunningUdf* udf : {&writer, udfs.prepare(calls[later]).get()}) {
+        if (udf->is_compiled())
+          udf->verdict =
+              compiler::NotCompiled{"it shares a list or dict with another UDF, and one of them may change it"};
+      }
+    }
+  }
+}
+
 // Calls that can share a stage have the same number: 0 for kernels. An iterator UDF reads its input alone.
 size_t stage_number(const RunningUdf& udf, size_t call) {
   if (udf.is_compiled()) return 0;
@@ -146,6 +170,7 @@ size_t stage_number(const RunningUdf& udf, size_t call) {
 }  // namespace
 
 Fragment lower(Lowering& lowering, const Node& node, const EvalUdfs& /*udfs*/, const Needs& needs) {
+  keep_shared_arguments(lowering.udfs, node.exprs);
   std::map<size_t, std::vector<size_t>, std::greater<>> stages;
   for (size_t i = 0; i < node.exprs.size(); ++i)
     stages[stage_number(*lowering.udfs.prepare(node.exprs[i]), i)].push_back(i);

@@ -72,6 +72,11 @@ QUERIES = {
     "over both sides": lambda t: t.crew.join(t.posts, odd(F.col("id") + F.col("level"))).count(),
     "over both sides of an outer join": lambda t: t.crew.join(t.posts, odd(F.col("id") + F.col("level")), "left"),
     "inside another": lambda t: t.crew.select(odd(share("id")), share(share("id") + 1), batch_size(share("id"))),
+    "sharing a list": lambda t: (
+        numbers(t)
+        .select(F.array("id", "id").alias("xs"))
+        .select(F.udf(lambda xs: xs.pop(), "long")("xs"), F.udf(lambda xs: len(xs), "int")("xs"))
+    ),
     "on a literal": lambda t: numbers(t).select(share(F.lit(3)), F.udf(lambda: "none")()),
     "before a generator": lambda t: numbers(t).select(F.explode(F.udf(lambda n: [n] * n, "array<long>")("id"))),
     "all types pass by": lambda t: t.all_types.withColumn("n", counter("n")),

@@ -54,7 +54,7 @@ def test_last_key_wins_if_asked(spark, expect):
 @pytest.mark.parametrize(
     ("expression", "named"),
     [
-        ("xpath('<a/>', 'a')", "`xpath`"),
+        ("sentences('a')", "`sentences`"),
         ("'a' RLIKE '(?U)a'", r"\(\?U\)"),
         ("'a' RLIKE '(?<=a+)b'", "regular expression"),
         ("date_format(now(), 'G')", "'G'"),
