@@ -25,9 +25,9 @@ bool expands(const ast::Expr& expr) {
 }
 
 // A cast keeps the name of the column under it, and outside SQL text so does a cast of that.
-const ast::Expr& without_casts(const ast::Expr& expr) {
-  if (expr.as<ast::Cast>() == nullptr) return expr;
-  return expr.position.line > 0 ? *expr.children[0] : without_casts(*expr.children[0]);
+ast::ExprPtr without_casts(const ast::ExprPtr& expr) {
+  if (expr->as<ast::Cast>() == nullptr) return expr;
+  return expr->position.line > 0 ? expr->children[0] : without_casts(expr->children[0]);
 }
 
 Error misplaced(std::string_view what) {
@@ -113,11 +113,10 @@ std::vector<SelectItem> Scope::select_items(const ast::Exprs& exprs) {
       aliases_.push_back(items.back());
     } else {
       Operand value = resolve(expr);
-      const ast::Expr& inner = without_casts(*expr);
-      const bool is_named = inner.as<ast::Column>() != nullptr || inner.as<ast::ColumnAt>() != nullptr ||
-                            inner.as<ast::Alias>() != nullptr;
-      std::string name = value.text;
-      if (is_named) name = *(&inner == expr.get() ? value : resolve({expr, &inner})).name;
+      const ast::ExprPtr inner = without_casts(expr);
+      const bool is_named = inner->as<ast::Column>() != nullptr || inner->as<ast::ColumnAt>() != nullptr ||
+                            inner->as<ast::Alias>() != nullptr;
+      std::string name = is_named ? *(inner == expr ? value : resolve(inner)).name : value.text;
       items.push_back({std::move(value), {std::move(name)}});
     }
   }

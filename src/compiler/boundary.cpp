@@ -29,7 +29,7 @@ Arguments read_arguments(Builder& builder) {
         type.type.is_nested() && std::ranges::count_if(compilation.program.arguments, is_alike) > 1;
     compilation.captured_container_escapes |= may_be_shared;
     const Sym value =
-        builder.emit({.op = Op::Argument, .number = i}, {}, kinds, type.kind > Kind::Bytes, !may_be_shared);
+        builder.emit({.op = Op::Argument, .number = i}, {}, kinds, type.kind > Kind::Bytes, !type.type.is_nested());
     const std::string& keyword = compilation.signature.arguments[i].keyword;
     (keyword.empty() ? arguments.values : by_keyword).push_back(value);
     if (!keyword.empty()) arguments.keywords.push_back(compilation.program.constants.copy(keyword));

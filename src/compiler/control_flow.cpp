@@ -114,8 +114,9 @@ class Analysis {
     for (const uint32_t next : nodes_[first].successors) add_live_at(next, live);
     for (uint32_t at = nodes_[first].end; at-- > first;) {
       const Step& step = code_.steps[at];
-      if (step.opcode >= Opcode::Load && step.opcode <= Opcode::StoreCell) live[step.number] = step.opcode != Opcode::Store;
-      if (step.handler >= 0 && step.opcode == Opcode::Store) add_live_at(step.handler, live);
+      if (step.opcode >= Opcode::Load && step.opcode <= Opcode::StoreCell)
+        live[step.number] = step.opcode != Opcode::Store;
+      if (step.handler >= 0) add_live_at(step.handler, live);
     }
     return live;
   }
@@ -135,7 +136,8 @@ class Analysis {
     for (const uint32_t block : order_) {
       BlockFacts& facts = code_.facts[block];
       const auto is_common = [&](uint32_t from) { return !code_.facts[from].is_rare; };
-      const bool is_reached = block == 0 || (!facts.is_handler && std::ranges::any_of(nodes_[block].predecessors, is_common));
+      const bool is_reached =
+          block == 0 || (!facts.is_handler && std::ranges::any_of(nodes_[block].predecessors, is_common));
       facts.is_rare = !is_reached || code_.steps[nodes_[block].end - 1].opcode == Opcode::Raise;
     }
   }

@@ -6,7 +6,8 @@ namespace firesteel::functions {
 namespace {
 
 constexpr std::string_view unbuilt_names =
-    " approx_top_k approx_top_k_accumulate approx_top_k_combine approx_top_k_estimate collate count_min_sketch "
+    " approx_top_k approx_top_k_accumulate approx_top_k_combine approx_top_k_estimate collate collations "
+    "count_min_sketch "
     "counter_diff current_path current_time current_user distributed_sequence_id from_avro from_protobuf "
     "from_xml histogram_numeric hll_sketch_agg hll_sketch_estimate hll_union hll_union_agg input_file_block_length "
     "input_file_block_start is_valid_variant is_variant_null java_method kll_merge_agg_bigint kll_merge_agg_double "
@@ -16,7 +17,8 @@ constexpr std::string_view unbuilt_names =
     "kll_sketch_merge_bigint kll_sketch_merge_double kll_sketch_merge_float kll_sketch_to_string_bigint "
     "kll_sketch_to_string_double kll_sketch_to_string_float localtime make_time measure parse_json "
     "reflect schema_of_avro schema_of_variant schema_of_variant_agg schema_of_xml "
-    "sentences session_user session_window shuffle st_asbinary st_geogfromwkb st_geomfromwkb st_setsrid st_srid "
+    "sentences session_user session_window shuffle sql_keywords st_asbinary st_geogfromwkb st_geomfromwkb st_setsrid "
+    "st_srid "
     "theta_difference theta_intersection theta_intersection_agg theta_sketch_agg theta_sketch_estimate theta_union "
     "theta_union_agg time time_diff time_from_micros time_from_millis time_from_seconds time_to_micros "
     "time_to_millis time_to_seconds time_trunc timestamp_nanos to_avro to_protobuf to_time to_variant_object "

@@ -47,6 +47,7 @@ constexpr SettingInfo settings[] = {
     {"spark.sql.execution.pandas.inferPandasDictAsMap", Flag, "false"},
     {"spark.sql.execution.pandas.structHandlingMode", Choice, "legacy", "legacy, row, dict"},
     {"spark.sql.execution.pythonUDF.arrow.enabled", Flag, "true"},
+    {"spark.sql.execution.pythonUDTF.arrow.enabled", Flag, "true"},
     {"spark.sql.pyspark.inferNestedDictAsStruct.enabled", Flag, "false"},
     {"spark.sql.pyspark.legacy.inferArrayTypeFromFirstElement.enabled", Flag, "false"},
     {"spark.sql.pyspark.legacy.inferMapTypeFromFirstPair.enabled", Flag, "false"},

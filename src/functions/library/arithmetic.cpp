@@ -196,7 +196,9 @@ ExprPtr null_on_failure(Call& call, const ExprPtr& result) {
 
 template <Operator op>
 ExprPtr try_arithmetic(Call& call) {
-  const auto is_time = [](const DataType& type) { return is_datetime(type) || is_interval(type); };
+  const auto is_time = [](const DataType& type) {
+    return is_datetime(type) || is_interval(type) || type.is(TypeId::CalendarInterval);
+  };
   const bool has_time = is_time(call.type(0)) || is_time(call.type(1));
   if (has_time || (!call.type(0).is(TypeId::String) && !call.type(1).is(TypeId::String))) {
     const std::string text = call.text();

@@ -37,6 +37,17 @@ def squares_are_pow(x):
         return str(error)
 
 
+@case("a long, b long", [(1, 0), (4, 2)])
+def a_handler_keeps_what_the_else_branch_would_replace(a, b):
+    try:
+        a //= b
+    except ZeroDivisionError:
+        a = None
+    else:
+        b = "divided"
+    return a, b
+
+
 @case("a long, b double", [(1, 0.0), (None, 1.0), (1, None), (0, 2.0)])
 def messages_of_caught_errors(a, b):
     found = []
