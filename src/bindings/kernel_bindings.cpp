@@ -30,11 +30,14 @@ class CompiledUdf {
   // `columns` is a struct type, with a field for each argument.
   CompiledUdf(const nb::bytes& snapshot, std::string_view mode, std::string_view columns, std::string_view result,
               std::string time_zone)
-      : signature_{.mode = mode_named(mode), .result = data_type_from_json(result), .session_time_zone = std::move(time_zone)} {
+      : signature_{.mode = mode_named(mode),
+                   .result = data_type_from_json(result),
+                   .session_time_zone = std::move(time_zone)} {
     const DataType arguments = data_type_from_json(columns);
     for (const Field& field : arguments.fields()) signature_.arguments.push_back({field.type, field.nullable});
     auto outcome = compiler::compile(view_of(snapshot), signature_);
-    if (const auto* refusal = std::get_if<compiler::NotCompiled>(&outcome)) throw nb::value_error(refusal->reason.c_str());
+    if (const auto* refusal = std::get_if<compiler::NotCompiled>(&outcome))
+      throw nb::value_error(refusal->reason.c_str());
     program_ = std::get<0>(std::move(outcome));
   }
 
@@ -53,7 +56,8 @@ class CompiledUdf {
       codegen::KernelRunner runner(codegen::kernel_for(program_), cancellation_);
       do {
         result = std::make_unique<OwnedColumn>(signature_.result, table.rows());
-        outcome = runner.run({std::span(columns).first(std::min(columns.size(), signature_.arguments.size())), table.rows()}, *result);
+        outcome = runner.run(
+            {std::span(columns).first(std::min(columns.size(), signature_.arguments.size())), table.rows()}, *result);
       } while (times-- > 1);
     }
     for (const uint32_t row : outcome.exits) result->set_null(row);

@@ -113,7 +113,8 @@ class BatchLoop {
 
   LLVMTypeRef cell_type(Storage storage) const {
     if (storage == Storage::Text) return emit_.words_type;
-    if (storage == Storage::Float || storage == Storage::Double) return storage == Storage::Float ? emit_.float_type : emit_.double_type;
+    if (storage == Storage::Float || storage == Storage::Double)
+      return storage == Storage::Float ? emit_.float_type : emit_.double_type;
     return emit_.integer_type(8 * cell_size(storage));
   }
 
@@ -142,13 +143,15 @@ class BatchLoop {
       return emit_.call(type.kind == Kind::Str ? "native.read_text" : "native.read_bytes", {emit_.pointer(address)});
     }
     LLVMValueRef cell = LLVMBuildLoad2(emit_, cell_type(type.storage), address, "");
-    if (type.kind == Kind::Float) cell = LLVMBuildBitCast(emit_, LLVMBuildFPCast(emit_, cell, emit_.double_type, ""), emit_.word_type, "");
+    if (type.kind == Kind::Float)
+      cell = LLVMBuildBitCast(emit_, LLVMBuildFPCast(emit_, cell, emit_.double_type, ""), emit_.word_type, "");
     if (type.kind == Kind::Bool) cell = LLVMBuildIsNotNull(emit_, cell, "");
     return {LLVMBuildIntCast2(emit_, cell, emit_.word_type, type.kind == Kind::Int ? 1 : 0, ""), emit_.meta(type.kind)};
   }
 
   Words read(const ColumnType& type, const Input& input) {
-    if (type.kind > Kind::Bytes) return emit_.call("native.read_argument", {pointer_to(type), emit_.pointer(input.view), emit_.integer(row_)});
+    if (type.kind > Kind::Bytes)
+      return emit_.call("native.read_argument", {pointer_to(type), emit_.pointer(input.view), emit_.integer(row_)});
     LLVMValueRef cell = cell_of_row(input);
     LLVMValueRef address = emit_.element(cell_type(type.storage), input.cells, cell);
     if (is_dense_ || !type.nullable) return read_present(type, address);
@@ -157,14 +160,16 @@ class BatchLoop {
     emit_.leave_if(LLVMBuildIsNull(emit_, input.validity, ""), present, false);
     const auto [word, bit] = bit_of(input.validity, cell);
     LLVMBasicBlockRef absent = emit_.block();
-    LLVMValueRef is_set = LLVMBuildIsNotNull(emit_, LLVMBuildAnd(emit_, LLVMBuildLoad2(emit_, emit_.word_type, word, ""), bit, ""), "");
+    LLVMValueRef is_set =
+        LLVMBuildIsNotNull(emit_, LLVMBuildAnd(emit_, LLVMBuildLoad2(emit_, emit_.word_type, word, ""), bit, ""), "");
     LLVMBuildCondBr(emit_, is_set, present, done);
     emit_.move_to(present);
     const Words value = read_present(type, address);
     const Words none = emit_.constant(python::Value::none());
     LLVMBuildBr(emit_, done);
     emit_.move_to(done);
-    return {emit_.merge({{value.payload, present}, {none.payload, absent}}), emit_.merge({{value.meta, present}, {none.meta, absent}})};
+    return {emit_.merge({{value.payload, present}, {none.payload, absent}}),
+            emit_.merge({{value.meta, present}, {none.meta, absent}})};
   }
 
   Words pointer_to(const ColumnType& type) { return emit_.constant(python::Value::pointer(Kind::Prepared, &type)); }
@@ -181,9 +186,10 @@ class BatchLoop {
       return;
     }
     LLVMTypeRef cell = cell_type(type.storage);
-    LLVMValueRef value = type.kind == Kind::Float
-                             ? LLVMBuildFPCast(emit_, LLVMBuildBitCast(emit_, result.payload, emit_.double_type, ""), cell, "")
-                             : LLVMBuildIntCast2(emit_, result.payload, cell, 1, "");
+    LLVMValueRef value =
+        type.kind == Kind::Float
+            ? LLVMBuildFPCast(emit_, LLVMBuildBitCast(emit_, result.payload, emit_.double_type, ""), cell, "")
+            : LLVMBuildIntCast2(emit_, result.payload, cell, 1, "");
     LLVMBuildStore(emit_, value, emit_.element(cell, result_cells_, row_));
   }
 
@@ -215,7 +221,8 @@ class BatchLoop {
   LLVMBasicBlockRef next_ = nullptr;
 };
 
-void emit_recursive(Emitter& emit, const compiler::Function& function, size_t number, const std::vector<LLVMValueRef>& functions) {
+void emit_recursive(Emitter& emit, const compiler::Function& function, size_t number,
+                    const std::vector<LLVMValueRef>& functions) {
   emit.start(functions[number]);
   const auto give_back = [&](Words result, KindSet /*kinds*/) {
     std::array words{result.payload, result.meta};
@@ -247,7 +254,8 @@ void emit_program(Emitter& emitter, const Program& program, const char* name) {
     std::vector<LLVMTypeRef> types(is_first ? 3 : 2 + 2 * function.blocks[0].parameters.size(), emitter.word_type);
     types[0] = emitter.pointer_type;
     LLVMTypeRef result = is_first ? LLVMVoidTypeInContext(LLVMGetModuleContext(emitter.module())) : emitter.words_type;
-    functions.push_back(LLVMAddFunction(emitter.module(), is_first ? name : "", LLVMFunctionType(result, types.data(), types.size(), 0)));
+    functions.push_back(LLVMAddFunction(emitter.module(), is_first ? name : "",
+                                        LLVMFunctionType(result, types.data(), types.size(), 0)));
     if (!is_first) LLVMSetLinkage(functions.back(), LLVMInternalLinkage);
   }
   BatchLoop(emitter, program, functions).emit();
@@ -255,7 +263,8 @@ void emit_program(Emitter& emitter, const Program& program, const char* name) {
 }
 
 bool needs_validity(const Program& program) {
-  return is_flat(*program.result) && any_instruction(program, [](const compiler::Function& /*function*/, const Instruction& each) {
+  return is_flat(*program.result) &&
+         any_instruction(program, [](const compiler::Function& /*function*/, const Instruction& each) {
            return each.op == Op::Return && each.operands[0].kinds.overlaps(Kind::None);
          });
 }

@@ -12,7 +12,8 @@ using python::Kind;
 using python::KindSet;
 
 // Their values keep nothing but the kind in their second word.
-constexpr KindSet bare_kinds = python::number_kinds | python::container_kinds | Kind::None | Kind::Exception | Kind::Prepared;
+constexpr KindSet bare_kinds =
+    python::number_kinds | python::container_kinds | Kind::None | Kind::Exception | Kind::Prepared;
 // In a larger function, inlining costs more compile time than it is likely to win back.
 constexpr size_t largest_with_inlining = 1500;
 
@@ -21,12 +22,17 @@ bool is_bare(KindSet kinds) { return kinds.count() == 1 && kinds.within(bare_kin
 class Body {
  public:
   Body(Emitter& emitter, const compiler::Function& function, const Surroundings& surroundings)
-      : emit_(emitter), function_(function), around_(surroundings), values_(function.values.size()), phis_(values_.size()),
+      : emit_(emitter),
+        function_(function),
+        around_(surroundings),
+        values_(function.values.size()),
+        phis_(values_.size()),
         may_inline_(function.size() <= largest_with_inlining) {}
 
   void emit() {
     blocks_.push_back(emit_.block());
-    for (size_t i = 0; i < around_.parameters.size(); ++i) values_[function_.blocks[0].parameters[i]] = around_.parameters[i];
+    for (size_t i = 0; i < around_.parameters.size(); ++i)
+      values_[function_.blocks[0].parameters[i]] = around_.parameters[i];
     for (size_t id = 1; id < function_.blocks.size(); ++id) start_block(function_.blocks[id]);
     for (size_t id = 0; id < function_.blocks.size(); ++id) {
       emit_.move_to(blocks_[id]);
@@ -43,7 +49,8 @@ class Body {
                           is_bare(kinds) ? nullptr : LLVMBuildPhi(emit_, emit_.word_type, "")};
     }
     for (const compiler::ValueId parameter : block.parameters) {
-      values_[parameter] = {LLVMBuildBitCast(emit_, phis_[parameter].payload, emit_.word_type, ""), phis_[parameter].meta};
+      values_[parameter] = {LLVMBuildBitCast(emit_, phis_[parameter].payload, emit_.word_type, ""),
+                            phis_[parameter].meta};
     }
   }
 
@@ -75,12 +82,13 @@ class Body {
         return define(instruction, emit_.call(*instruction.entry, operands, may_inline_ && returns));
       }
       case Op::Recurse: return define(instruction, recurse(around_.functions[instruction.number], operands));
-      case Op::Is: return define(instruction, {is(operands[0], instruction.operands[0].kinds, instruction.kinds), nullptr});
+      case Op::Is:
+        return define(instruction, {is(operands[0], instruction.operands[0].kinds, instruction.kinds), nullptr});
       case Op::Poll: return emit_poll(emit_);
       case Op::Jump: return jump(instruction.targets[0], operands);
       case Op::Branch:
-        LLVMBuildCondBr(emit_, emit_.equal(operands[0].payload, emit_.word(uint64_t{0})), blocks_[instruction.targets[1]],
-                        blocks_[instruction.targets[0]]);
+        LLVMBuildCondBr(emit_, emit_.equal(operands[0].payload, emit_.word(uint64_t{0})),
+                        blocks_[instruction.targets[1]], blocks_[instruction.targets[0]]);
         return;
       case Op::Return: return around_.give_back(operands[0], instruction.operands[0].kinds);
       case Op::Exit: LLVMBuildBr(emit_, around_.on_exit); return;
@@ -97,7 +105,8 @@ class Body {
   Words recurse(LLVMValueRef callee, const std::vector<Words>& operands) {
     std::vector<LLVMValueRef> arguments{emit_.frame(), LLVMBuildAdd(emit_, around_.depth, emit_.word(1), "")};
     for (const Words& each : operands) arguments.insert(arguments.end(), {each.payload, each.meta});
-    return emit_.unpacked(LLVMBuildCall2(emit_, LLVMGlobalGetValueType(callee), callee, arguments.data(), arguments.size(), ""));
+    return emit_.unpacked(
+        LLVMBuildCall2(emit_, LLVMGlobalGetValueType(callee), callee, arguments.data(), arguments.size(), ""));
   }
 
   void jump(compiler::BlockId target, std::vector<Words> passed) {

@@ -32,7 +32,10 @@ void add_attribute(LLVMValueRef function, std::string_view name, uint64_t value)
 }
 
 Emitter::Emitter(LLVMModuleRef module, LLVMModuleRef hot)
-    : module_(module), hot_(hot), context_(LLVMGetModuleContext(module)), builder_(LLVMCreateBuilderInContext(context_)) {
+    : module_(module),
+      hot_(hot),
+      context_(LLVMGetModuleContext(module)),
+      builder_(LLVMCreateBuilderInContext(context_)) {
   word_type = LLVMInt64TypeInContext(context_);
   pointer_type = LLVMPointerTypeInContext(context_, 0);
   double_type = LLVMDoubleTypeInContext(context_);
@@ -46,7 +49,8 @@ Emitter::~Emitter() { LLVMDisposeBuilder(builder_); }
 Words Emitter::constant(python::Value value) {
   // LLVM folds comparisons and copies of text whose bytes it can see.
   constexpr size_t longest_visible = 32;
-  if (!value.is(Kind::Str) || python::Str::from(value).text.size() > longest_visible) return {word(value.payload), word(value.meta)};
+  if (!value.is(Kind::Str) || python::Str::from(value).text.size() > longest_visible)
+    return {word(value.payload), word(value.meta)};
   const std::string_view text = python::Str::from(value).text;
   LLVMValueRef& global = texts_[text];
   if (global == nullptr) {
@@ -59,7 +63,9 @@ Words Emitter::constant(python::Value value) {
   return {LLVMConstPtrToInt(global, word_type), word(value.meta)};
 }
 
-Words Emitter::pointer(LLVMValueRef address) const { return {LLVMBuildPtrToInt(builder_, address, word_type, ""), meta(Kind::Prepared)}; }
+Words Emitter::pointer(LLVMValueRef address) const {
+  return {LLVMBuildPtrToInt(builder_, address, word_type, ""), meta(Kind::Prepared)};
+}
 
 void Emitter::start(LLVMValueRef function) {
   function_ = function;
@@ -93,7 +99,9 @@ LLVMValueRef Emitter::element(LLVMTypeRef type, LLVMValueRef array, LLVMValueRef
   return LLVMBuildInBoundsGEP2(builder_, type, array, &index, 1, "");
 }
 
-LLVMValueRef Emitter::field(LLVMValueRef object, size_t offset) const { return element(integer_type(8), object, word(offset)); }
+LLVMValueRef Emitter::field(LLVMValueRef object, size_t offset) const {
+  return element(integer_type(8), object, word(offset));
+}
 
 LLVMValueRef Emitter::load_pointer(LLVMValueRef object, size_t offset) const {
   return LLVMBuildLoad2(builder_, pointer_type, field(object, offset), "");
@@ -128,11 +136,13 @@ Words Emitter::call(const python::Entry& entry, const std::vector<Words>& argume
   if (memory == nullptr) memory = stack_words(2 * arguments.size());
   for (size_t i = 0; i < arguments.size(); ++i) {
     LLVMBuildStore(builder_, arguments[i].payload, field(memory, i * sizeof(python::Value)));
-    LLVMBuildStore(builder_, arguments[i].meta, field(memory, i * sizeof(python::Value) + offsetof(python::Value, meta)));
+    LLVMBuildStore(builder_, arguments[i].meta,
+                   field(memory, i * sizeof(python::Value) + offsetof(python::Value, meta)));
   }
   std::array types{pointer_type, pointer_type, word_type};
   std::array values{row_context_, memory, word(arguments.size())};
-  LLVMTypeRef type = callee != nullptr ? LLVMGlobalGetValueType(callee) : LLVMFunctionType(words_type, types.data(), types.size(), 0);
+  LLVMTypeRef type =
+      callee != nullptr ? LLVMGlobalGetValueType(callee) : LLVMFunctionType(words_type, types.data(), types.size(), 0);
   if (callee == nullptr) callee = LLVMConstIntToPtr(word(reinterpret_cast<const void*>(entry.thunk)), pointer_type);
   return unpacked(LLVMBuildCall2(builder_, type, callee, values.data(), values.size(), ""));
 }
@@ -149,7 +159,7 @@ void Emitter::call_host(const void* function, bool is_rare) const {
   LLVMTypeRef parameter = pointer_type;
   LLVMValueRef argument = frame();
   LLVMValueRef call = LLVMBuildCall2(builder_, LLVMFunctionType(LLVMVoidTypeInContext(context_), &parameter, 1, 0),
-                 LLVMConstIntToPtr(word(function), pointer_type), &argument, 1, "");
+                                     LLVMConstIntToPtr(word(function), pointer_type), &argument, 1, "");
   if (is_rare) LLVMAddCallSiteAttribute(call, LLVMAttributeFunctionIndex, attribute(context_, "cold", 0));
 }
 

@@ -32,7 +32,8 @@ auto owned(Pointer pointer, void (*dispose)(Pointer)) {
 std::string taken(char* message) { return owned(message, LLVMDisposeMessage).get(); }
 
 void check(LLVMErrorRef error) {
-  if (error != nullptr) throw internal_error(std::string("LLVM: ") + owned(LLVMGetErrorMessage(error), LLVMDisposeErrorMessage).get());
+  if (error != nullptr)
+    throw internal_error(std::string("LLVM: ") + owned(LLVMGetErrorMessage(error), LLVMDisposeErrorMessage).get());
 }
 
 // The process's one linker of kernels. Never freed, as kernels may run while the process ends.
@@ -46,7 +47,8 @@ struct Jit {
       symbols.push_back({LLVMOrcLLJITMangleAndIntern(linker, symbol.name),
                          {reinterpret_cast<uint64_t>(symbol.address), {LLVMJITSymbolGenericFlagsExported, 0}}});
     }
-    check(LLVMOrcJITDylibDefine(LLVMOrcLLJITGetMainJITDylib(linker), LLVMOrcAbsoluteSymbols(symbols.data(), symbols.size())));
+    check(LLVMOrcJITDylibDefine(LLVMOrcLLJITGetMainJITDylib(linker),
+                                LLVMOrcAbsoluteSymbols(symbols.data(), symbols.size())));
     triple = LLVMOrcLLJITGetTripleString(linker);
     cpu = taken(LLVMGetHostCPUName());
     features = taken(LLVMGetHostCPUFeatures());
@@ -80,8 +82,10 @@ void for_each_definition(LLVMModuleRef module, Visit visit) {
 // Reads a function's body only when the linker asks for it.
 LLVMModuleRef load_hot_module(LLVMContextRef context) {
   LLVMModuleRef module = nullptr;
-  LLVMMemoryBufferRef bytes = LLVMCreateMemoryBufferWithMemoryRange(hot_bitcode().data(), hot_bitcode().size(), "hot", 0);
-  if (LLVMGetBitcodeModuleInContext2(context, bytes, &module) != 0) throw internal_error("LLVM cannot read the runtime");
+  LLVMMemoryBufferRef bytes =
+      LLVMCreateMemoryBufferWithMemoryRange(hot_bitcode().data(), hot_bitcode().size(), "hot", 0);
+  if (LLVMGetBitcodeModuleInContext2(context, bytes, &module) != 0)
+    throw internal_error("LLVM cannot read the runtime");
   for_each_definition(module, [](LLVMValueRef each) {
     if (LLVMGetLinkage(each) == LLVMExternalLinkage) LLVMSetLinkage(each, LLVMLinkOnceODRLinkage);
   });
@@ -97,7 +101,8 @@ void prepare_for_inlining(LLVMValueRef definition) {
     LLVMRemoveStringAttributeAtIndex(definition, LLVMAttributeFunctionIndex, name.data(), name.size());
   }
   size_t size = 0;
-  if (std::strstr(LLVMGetValueName2(definition, &size), "kernel_thunk") != nullptr) add_attribute(definition, "alwaysinline");
+  if (std::strstr(LLVMGetValueName2(definition, &size), "kernel_thunk") != nullptr)
+    add_attribute(definition, "alwaysinline");
 }
 
 // Threads share nothing of this, so they can compile at once.

@@ -22,7 +22,8 @@ const python::TupleShape* shape_of(Compilation& compilation, const Object* recor
   if (record_class == nullptr) return nullptr;
   const python::TupleShape*& shape = compilation.shapes[record_class];
   if (shape == nullptr) {
-    shape = &compilation.program.keep(python::TupleShape{record_class->name, compilation.program.keep(record_class->fields)});
+    shape = &compilation.program.keep(
+        python::TupleShape{record_class->name, compilation.program.keep(record_class->fields)});
   }
   return shape;
 }
@@ -31,7 +32,9 @@ Value dict_of(python::Context& context, const Object& object, std::span<const Va
   using Class = python::Dict::Class;
   python::Dict* dict = python::Dict::make(context, items.size() / 2);
   for (size_t i = 0; i < items.size(); i += 2) dict->set(context, items[i], items[i + 1]);
-  dict->type = object.name == "Counter" ? Class::Counter : object.name == "OrderedDict" ? Class::OrderedDict : Class::Dict;
+  dict->type = object.name == "Counter"       ? Class::Counter
+               : object.name == "OrderedDict" ? Class::OrderedDict
+                                              : Class::Dict;
   dict->captured = true;
   return Value::object(dict);
 }
@@ -122,7 +125,8 @@ Sym structure_of(Builder& builder, const Object& object) {
   if (object.type == Type::Call && (object.name == "range" || object.name == "slice")) {
     return call_named(builder, object.name, {symbol.parts});
   }
-  if (object.type == Type::Call) return compilation.unusable(fmt::format("a value of {} that has no native form", object.name));
+  if (object.type == Type::Call)
+    return compilation.unusable(fmt::format("a value of {} that has no native form", object.name));
   return object.type == Type::Alias ? symbol.parts[0] : builder.make(std::move(symbol));
 }
 

@@ -43,7 +43,8 @@ class Printer {
     for (size_t id = 0; id < function_.blocks.size(); ++id) {
       const Block& block = function_.blocks[id];
       text_ += fmt::format("b{}", id);
-      for (const ValueId& each : block.parameters) text_ += (&each == block.parameters.data() ? "(" : ", ") + defined(each);
+      for (const ValueId& each : block.parameters)
+        text_ += (&each == block.parameters.data() ? "(" : ", ") + defined(each);
       text_ += block.parameters.empty() ? ":\n" : "):\n";
       for (const Instruction& instruction : block.instructions) print(instruction);
     }
@@ -62,7 +63,8 @@ class Printer {
   void print(const Instruction& instruction) {
     text_ += instruction.result != no_id ? "  " + defined(instruction.result) + " = " : "  ";
     text_ += instruction.entry != nullptr ? instruction.entry->name : info_of(instruction.op).name;
-    if (instruction.op == Op::Argument || instruction.op == Op::Recurse) text_ += fmt::format(" {}", instruction.number);
+    if (instruction.op == Op::Argument || instruction.op == Op::Recurse)
+      text_ += fmt::format(" {}", instruction.number);
     for (const Operand& operand : instruction.operands) {
       text_ += (&operand == instruction.operands.data() ? " " : ", ") + name(operand.value);
     }
@@ -99,7 +101,8 @@ void verify_types(const Function& function, const Instruction& instruction) {
   require(instruction.entry->can_fail == !instruction.targets.empty(), "a call that can fail needs a target");
   for (size_t i = 0; i < std::min(operands.size(), instruction.entry->parameters.size()); ++i) {
     const python::ParameterType& type = instruction.entry->parameters[i].type;
-    require(operands[i].kinds.within(type.prepare != nullptr ? Kind::Prepared : type.kinds), "a call passes a wrong kind");
+    require(operands[i].kinds.within(type.prepare != nullptr ? Kind::Prepared : type.kinds),
+            "a call passes a wrong kind");
   }
 }
 
@@ -119,9 +122,11 @@ void verify(const Function& function) {
     for (const ValueId parameter : block.parameters) defined[parameter] = true;
     require(!block.instructions.empty(), "a block is empty");
     for (const Instruction& instruction : block.instructions) {
-      require(info_of(instruction.op).ends_block == (&instruction == &block.instructions.back()), "a block must end once");
+      require(info_of(instruction.op).ends_block == (&instruction == &block.instructions.back()),
+              "a block must end once");
       for (const Operand& operand : instruction.operands) {
-        require(defined[operand.value] || function.values[operand.value].constant, "a value is used before it is defined");
+        require(defined[operand.value] || function.values[operand.value].constant,
+                "a value is used before it is defined");
         require(operand.kinds.within(function.values[operand.value].kinds), "a use widens its value");
       }
       verify_types(function, instruction);

@@ -45,7 +45,8 @@ void drop_unreachable_blocks(Function& function) {
 
 bool must_run(const Instruction& instruction) {
   const python::Entry* entry = instruction.entry;
-  return info_of(instruction.op).has_effect || (entry != nullptr && (entry->can_fail || entry->has_effect || entry->is_mutator));
+  return info_of(instruction.op).has_effect ||
+         (entry != nullptr && (entry->can_fail || entry->has_effect || entry->is_mutator));
 }
 
 std::vector<bool> used_values(const Function& function) {
@@ -117,7 +118,8 @@ void join_blocks(Function& function) {
       const BlockId target = block.instructions.back().targets[0];
       if (predecessors[target] != 1 || !function.blocks[target].parameters.empty()) break;
       block.instructions.pop_back();
-      std::ranges::move(std::exchange(function.blocks[target].instructions, {}), std::back_inserter(block.instructions));
+      std::ranges::move(std::exchange(function.blocks[target].instructions, {}),
+                        std::back_inserter(block.instructions));
     }
   }
 }

@@ -28,9 +28,10 @@ std::optional<size_t> MalformedPolicy::find_corrupt_field(std::span<const Field>
   const auto found = std::ranges::find_if(fields, [&](const Field& field) { return field.name == corrupt_name; });
   if (found == fields.end()) return std::nullopt;
   if (found->type.is(TypeId::String)) return found - fields.begin();
-  throw analysis_error("INVALID_CORRUPT_RECORD_TYPE",
-                       fmt::format("The column {} for corrupt records must have the nullable STRING type, but got \"{}\".",
-                                   quoted_name(found->name), found->type.sql()));
+  throw analysis_error(
+      "INVALID_CORRUPT_RECORD_TYPE",
+      fmt::format("The column {} for corrupt records must have the nullable STRING type, but got \"{}\".",
+                  quoted_name(found->name), found->type.sql()));
 }
 
 std::vector<Field> MalformedPolicy::data_fields(std::span<const Field> fields) const {

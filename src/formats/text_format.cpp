@@ -12,8 +12,8 @@ void require_one_string(std::span<const Field> fields) {
     if (!field.type.is(TypeId::String)) throw unsupported_column("Text", field);
   }
   if (fields.size() <= 1) return;
-  throw analysis_error("", fmt::format("Text data source supports only a single column, and you have {} columns.",
-                                       fields.size()));
+  throw analysis_error(
+      "", fmt::format("Text data source supports only a single column, and you have {} columns.", fields.size()));
 }
 
 // Spark does not decode text files: it uses the option only to spell the separator.

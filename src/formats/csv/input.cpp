@@ -118,7 +118,8 @@ class CsvInput final : public InputFormat {
   // A blank name becomes _c and its position, and each of several equal names gets its position added.
   std::vector<std::string> column_names(CsvFields header) const {
     if (std::ssize(header) > max_columns_)
-      throw BadFile(fmt::format("It has {} columns, and the option maxColumns allows {}.", header.size(), max_columns_));
+      throw BadFile(
+          fmt::format("It has {} columns, and the option maxColumns allows {}.", header.size(), max_columns_));
     Arena arena;
     const auto key = [&](std::string_view name) { return is_case_sensitive_ ? name : runtime::to_lower(name, arena); };
     std::unordered_map<std::string_view, size_t> counts;

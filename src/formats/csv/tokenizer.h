@@ -21,7 +21,8 @@ class CsvTokenizer {
   // Reads the first record of `text`, and gives its size with its line separator. Gives nothing if the record may go on
   // and more text follows. May stop after `enough_fields`.
   std::optional<size_t> split(std::string_view text, bool is_last, size_t enough_fields = SIZE_MAX);
-  // None for an empty line. An empty field is the dialect's null value. These last while the text does, until the next call.
+  // None for an empty line. An empty field is the dialect's null value. These last while the text does, until the next
+  // call.
   std::span<const std::string_view> fields() const { return {fields_.data(), count_}; }
 
  private:

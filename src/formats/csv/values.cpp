@@ -54,8 +54,8 @@ std::optional<Float> CsvValues::read_floating(std::string_view text) const {
   return value && (std::isfinite(*value) || is_java_spelling(text)) ? value : std::nullopt;
 }
 
-[[gnu::always_inline]] inline bool CsvValues::store_value(std::string_view text, const DataType& type, ColumnWriter& column,
-                                   size_t row) const {
+[[gnu::always_inline]] inline bool CsvValues::store_value(std::string_view text, const DataType& type,
+                                                          ColumnWriter& column, size_t row) const {
   switch (type.id()) {
     case TypeId::Boolean: return store<bool>(read_boolean(text), column, row);
     case TypeId::Byte: return store<int8_t>(read_java_long(text), column, row);
@@ -135,7 +135,8 @@ bool CsvRowConverter::convert(CsvFields record, ColumnWriters columns, size_t ro
   for (size_t i = 0; i < fields_.size(); ++i) {
     if (positions_[i] >= record.size()) {
       columns[i]->set_null(row);
-    } else if (!values_.convert(record[positions_[i]], fields_[i].type, *columns[i], row) && std::exchange(fits, false)) {
+    } else if (!values_.convert(record[positions_[i]], fields_[i].type, *columns[i], row) &&
+               std::exchange(fits, false)) {
       unfit_field_ = i;
     }
   }

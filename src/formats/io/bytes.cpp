@@ -28,7 +28,8 @@ class File final : public ByteSource, public ByteSink {
   }
 
   void write(std::string_view bytes) override {
-    while (!bytes.empty()) bytes.remove_prefix(checked([&] { return ::write(descriptor_, bytes.data(), bytes.size()); }));
+    while (!bytes.empty())
+      bytes.remove_prefix(checked([&] { return ::write(descriptor_, bytes.data(), bytes.size()); }));
   }
 
   // A network file system may report a full disk only now.

@@ -102,8 +102,8 @@ std::string_view Transcoder::convert(std::string_view bytes, bool is_last) {
   const char* read = bytes.data();
   UErrorCode status = U_ZERO_ERROR;
   ucnv_convertEx(to_.get(), from_.get(), &written, written + output_.size(), &read, read + bytes.size(), pivot_.get(),
-                 &pivot_read_, &pivot_written_, pivot_.get() + pivot_size, static_cast<UBool>(std::exchange(starts_text_, is_last)),
-                 static_cast<UBool>(is_last), &status);
+                 &pivot_read_, &pivot_written_, pivot_.get() + pivot_size,
+                 static_cast<UBool>(std::exchange(starts_text_, is_last)), static_cast<UBool>(is_last), &status);
   check(status);
   return {output_.data(), written};
 }

@@ -43,7 +43,8 @@ class Inflater final : public ByteSource {
       if (status == Z_STREAM_END) {
         inflateReset(&stream_);  // Another stream may follow.
       } else if (status != Z_OK) {
-        throw BadFile(fmt::format("It cannot be decompressed: {}.", stream_.msg != nullptr ? stream_.msg : "it ends too early"));
+        throw BadFile(
+            fmt::format("It cannot be decompressed: {}.", stream_.msg != nullptr ? stream_.msg : "it ends too early"));
       }
     }
     return clamped(most) - stream_.avail_out;

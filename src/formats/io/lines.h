@@ -40,7 +40,7 @@ class LineReader {
   Window window_;
   std::optional<Transcoder> decoder_;
 
-  std::string_view block_;  // complete lines, at the start of the window
+  std::string_view block_;       // complete lines, at the start of the window
   bool block_is_ready_ = false;  // needs no decoding
   bool block_has_returns_ = false;
   const char* line_feed_ = nullptr;  // the next one, or the block's end

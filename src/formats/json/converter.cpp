@@ -105,7 +105,8 @@ Fit JsonConverter::store_members(const JsonNode& object, const JsonTarget& targe
   return fit;
 }
 
-bool JsonConverter::convert_fields(const JsonNode& object, const JsonTarget& target, ColumnWriters columns, size_t row) {
+bool JsonConverter::convert_fields(const JsonNode& object, const JsonTarget& target, ColumnWriters columns,
+                                   size_t row) {
   const auto column_of = [columns](size_t index) -> ColumnWriter& { return *columns[index]; };
   return store_members(object, target, column_of, row) == Fit::Whole;
 }

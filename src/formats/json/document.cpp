@@ -3,8 +3,8 @@
 namespace firesteel::formats {
 
 runtime::JsonDialect take_json_dialect(Options& options) {
-  for (const std::string_view name : {"allowComments", "allowUnquotedFieldNames", "allowNumericLeadingZeros",
-                                      "allowBackslashEscapingAnyCharacter"})
+  for (const std::string_view name :
+       {"allowComments", "allowUnquotedFieldNames", "allowNumericLeadingZeros", "allowBackslashEscapingAnyCharacter"})
     options.take_default(name, "false");
   return {.non_finite_numbers = options.take_flag("allowNonNumericNumbers", true),
           .single_quotes = options.take_flag("allowSingleQuotes", true),
@@ -32,7 +32,8 @@ const JsonNode* JsonDocument::parse(std::string_view text) {
         break;
       }
       default:
-        nodes_.emplace_back() = {reader.raw().data(), static_cast<uint32_t>(reader.raw().size()), 1, token, reader.has_escapes()};
+        nodes_.emplace_back() = {reader.raw().data(), static_cast<uint32_t>(reader.raw().size()), 1, token,
+                                 reader.has_escapes()};
     }
   } while (!open_.empty());
   return nodes_.data();

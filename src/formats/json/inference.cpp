@@ -35,7 +35,8 @@ size_t JsonShape::field(std::string_view name, size_t guess) {
   if (found != FieldIndex::absent) return found;
   if (children.size() == max_fields) {
     throw Error(ErrorKind::Runtime, "FIRESTEEL_LIMIT",
-                fmt::format("The JSON has more than {} different keys in one place. Give a schema with a map there.", max_fields));
+                fmt::format("The JSON has more than {} different keys in one place. Give a schema with a map there.",
+                            max_fields));
   }
   children.emplace_back();
   return fields.add(name);

@@ -20,7 +20,8 @@ struct JsonLayout {
 
 JsonLayout take_layout(Options& options) {
   const std::optional<Charset> charset = take_charset(options);
-  const LineStyle lines{take_line_separator(options), charset.value_or(Charset()), options.take_flag("multiLine", false)};
+  const LineStyle lines{take_line_separator(options), charset.value_or(Charset()),
+                        options.take_flag("multiLine", false)};
   if (!lines.whole_file && (lines.charset.name() == "UTF-16" || lines.charset.name() == "UTF-32"))
     throw invalid_option("encoding", "one with a byte order unless multiLine is set", lines.charset.name());
   if (!lines.whole_file && !lines.charset.is_utf8() && lines.separator.empty()) {

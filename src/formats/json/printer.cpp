@@ -58,7 +58,8 @@ void JsonPrinter::append_value(TextBuilder& out, const Node& node, const ColumnV
 void JsonPrinter::append_scalar(TextBuilder& out, const DataType& type, const ColumnView& column, size_t row) const {
   if (type.is(TypeId::String)) return append_json_text(out, column.text(row));
   if (type.is(TypeId::Binary))
-    return append_json_text(out, runtime::encode_base64(column.text(row), runtime::Base64Alphabet::Standard, out.arena()));
+    return append_json_text(out,
+                            runtime::encode_base64(column.text(row), runtime::Base64Alphabet::Standard, out.arena()));
   if (is_written_bare(type, column, row)) return scalars_.append(out, type, column, row);
   TextBuilder text(out.arena());
   scalars_.append(text, type, column, row);

@@ -28,13 +28,15 @@ class JsonPrinter {
   };
 
   // `depth` counts the objects around the value.
-  void append_value(runtime::TextBuilder& out, const Node& node, const ColumnView& column, size_t row, size_t depth) const;
+  void append_value(runtime::TextBuilder& out, const Node& node, const ColumnView& column, size_t row,
+                    size_t depth) const;
   void append_scalar(runtime::TextBuilder& out, const DataType& type, const ColumnView& column, size_t row) const;
   void append_struct(runtime::TextBuilder& out, const Node& node, std::span<const ColumnView> fields, size_t row,
                      size_t depth) const;
   void append_array(runtime::TextBuilder& out, const Node& element, const ColumnView& elements, ListCell list,
                     size_t depth) const;
-  void append_map(runtime::TextBuilder& out, const Node& entry, const ColumnView& entries, ListCell list, size_t depth) const;
+  void append_map(runtime::TextBuilder& out, const Node& entry, const ColumnView& entries, ListCell list,
+                  size_t depth) const;
   void start_member(runtime::TextBuilder& out, std::string_view key, bool is_first, size_t depth) const;
   void end_object(runtime::TextBuilder& out, bool is_empty, size_t depth) const;
 

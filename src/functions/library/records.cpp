@@ -97,7 +97,8 @@ class ParsedRecord {
 
   void finish(Slot result, std::string_view text, bool fits, const auto& problem) const {
     if (!fits && policy_.mode == ParseMode::FailFast) throw formats::malformed_record(text, problem());
-    if (corrupt_field_) fits || text.empty() ? result.field(*corrupt_field_).set_null() : result.field(*corrupt_field_).set_text(text);
+    if (corrupt_field_)
+      fits || text.empty() ? result.field(*corrupt_field_).set_null() : result.field(*corrupt_field_).set_text(text);
   }
 
  private:

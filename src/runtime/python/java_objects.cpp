@@ -72,11 +72,13 @@ void append_text(Context& context, Value value, runtime::TextBuilder& out, int d
   const auto append = [&](Value item) { append_text(context, item, out, depth + 1); };
   if (context.failed()) return;
   if (value.is(Kind::Str | Kind::Int)) return out.append(str_of(context, value).text);
-  if (value.is(Kind::None | Kind::Bool)) return out.append(value.is(Kind::None) ? "null" : value.payload != 0 ? "true" : "false");
+  if (value.is(Kind::None | Kind::Bool))
+    return out.append(value.is(Kind::None) ? "null" : value.payload != 0 ? "true" : "false");
   if (value.is(Kind::Float)) {
     // Outside this range, Java 17 does not always print the fewest digits.
     const double size = std::fabs(value.as_float());
-    if (size == 0 || !std::isfinite(size) || (size >= 1e-3 && size < 1e7)) return runtime::spark::append_double(out, value.as_float());
+    if (size == 0 || !std::isfinite(size) || (size >= 1e-3 && size < 1e7))
+      return runtime::spark::append_double(out, value.as_float());
   } else if (value.is(Kind::List) && depth < max_depth) {
     return append_all(out, "[]", items_of(value), append);
   } else if (value.is(Kind::Dict) && depth < max_depth) {
@@ -96,7 +98,8 @@ void append_text(Context& context, Value value, runtime::TextBuilder& out, int d
 const Dict* in_java_order(Context& context, const Dict& dict, JavaOrder order) {
   constexpr size_t most_unpickled_at_once = 1000;
   const size_t size = dict.size();
-  if (dict.type != Dict::Class::Dict || size > most_unpickled_at_once || dict.find(Str{"__class__"}) != nullptr) return context.exit();
+  if (dict.type != Dict::Class::Dict || size > most_unpickled_at_once || dict.find(Str{"__class__"}) != nullptr)
+    return context.exit();
   if (size <= 1) return &dict;
   const std::span entries(context.allocate_array<Dict::Entry>(size), size);
   std::ranges::transform(dict.entries(), entries.begin(), [&](const Dict::Entry& entry) {
