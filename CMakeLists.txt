@@ -10,9 +10,7 @@ include(cmake/dependencies.cmake)
 
 # A folder may depend only on those before it.
 foreach(folder common runtime compiler codegen arrow plan sql connect formats functions analyzer optimizer workers engine bindings)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${folder}/CMakeLists.txt)
-    add_subdirectory(src/${folder})
-  endif()
+  add_subdirectory(src/${folder})
 endforeach()
 
 if(FIRESTEEL_TESTS)

@@ -4,11 +4,7 @@ find_package(nanobind CONFIG REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 nanobind_add_module(_native NB_SUPPRESS_WARNINGS NOSTRIP ${sources})
-foreach(library engine workers connect codegen compiler common)
-  if(TARGET firesteel_${library})
-    target_link_libraries(_native PRIVATE firesteel_${library})
-  endif()
-endforeach()
+target_link_libraries(_native PRIVATE firesteel_engine firesteel_connect firesteel_codegen)
 # The process may hold another protobuf or LLVM, which must neither see ours nor stand in for it.
 target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)
 
