@@ -11,8 +11,6 @@ namespace {
 
 using namespace plan;
 
-EvalType eval_type_of(const UdfCall& call) { return call.chain.front()->function()->eval_type; }
-
 // Computes above `input` the UDFs in `exprs` whose arguments it has, innermost first, and puts their columns in their
 // place. They are computed for every row, as nothing guards a UDF in Spark.
 PlanPtr evaluate_udfs(PlanPtr input, Exprs& exprs, bool only_own_columns) {

@@ -88,6 +88,8 @@ bool Call::operator==(const Call& other) const {
                                       routine->variant == other.routine->variant && routine->sql == other.routine->sql);
 }
 
+EvalType eval_type_of(const UdfCall& call) { return call.chain.front()->function()->eval_type; }
+
 bool UdfCall::operator==(const UdfCall& other) const {
   const auto same_function = [](const auto& a, const auto& b) {
     const PythonFunction& f = *a->function();

@@ -10,6 +10,11 @@
 
 namespace firesteel::plan {
 
+struct UdfCall;
+
+// The functions of a chain all have the same.
+EvalType eval_type_of(const UdfCall& call);
+
 struct UdfReport {
   std::string name;
   bool native = false;

@@ -44,11 +44,11 @@ void resolve_scalar_type(ScalarFunction::ResolveTypesInput& input) {
   const Bound bound = bound_callback(input);
   duck::Factory& factory = input.GetContext().GetFactory();
   for (size_t i = 0; i < bound.call().arguments.size(); ++i) {
-    // A vector of another type would be read as if it had this one's layout.
-    const std::string expected = type_sql(bound.call().arguments[i]);
+    const DataType& expected = bound.call().arguments[i];
     const duck::LogicalType given = input.GetArgType(i + 1);
-    if (given.ToText() == expected || given == factory.ParseType(expected)) continue;
-    throw duck::InvalidInputException(fmt::format("a function expects {}, but is given {}", expected, given.ToText()));
+    if (is_type(given, expected, factory)) continue;
+    throw duck::InvalidInputException(
+        fmt::format("a function expects {}, but is given {}", type_sql(expected), given.ToText()));
   }
   input.SetReturnType(factory.ParseType(type_sql(bound.call().result)));
 }

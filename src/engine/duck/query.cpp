@@ -36,15 +36,13 @@ void stream(duck::QueryResult& result, const Cancellation& cancellation,
   }
 }
 
-// A column of another type would be read as if it had this one's layout.
 void require_types(duck::Connection& connection, const duck::QueryResult& result, std::span<const DataType> types) {
   if (types.empty()) return;
   const duck::Schema schema = result.GetSchema();
   for (size_t i = 0; i < types.size(); ++i) {
-    const std::string expected = type_sql(types[i]);
     const duck::LogicalType given = schema.GetFieldType(i);
-    if (given.ToText() == expected || given == connection.GetFactory().ParseType(expected)) continue;
-    throw internal_error(fmt::format("Column {} should be {}, but is {}.", i, expected, given.ToText()));
+    if (is_type(given, types[i], connection.GetFactory())) continue;
+    throw internal_error(fmt::format("Column {} should be {}, but is {}.", i, type_sql(types[i]), given.ToText()));
   }
 }
 

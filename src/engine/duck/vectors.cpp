@@ -3,10 +3,17 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/duck/sql_text.h"
+
 namespace firesteel::engine {
 
 static_assert(sizeof(TextCell) == sizeof(duck::blob_t) && TextCell::inline_size == duck::blob_t::INLINE_LENGTH);
 static_assert(sizeof(ListCell) == sizeof(duck::list_entry_t) && sizeof(StoredInt128) == sizeof(duck::int128_t));
+
+bool is_type(const duck::LogicalType& given, const DataType& type, const duck::Factory& factory) {
+  const std::string expected = type_sql(type);
+  return given.ToText() == expected || given == factory.ParseType(expected);
+}
 
 ColumnView view_of(const duck::Vector& vector, const DataType& type) {
   // Only a flat vector gives access to its children.

@@ -135,8 +135,8 @@ Fragment lower_python_stage(Lowering& lowering, const Node& node, const Needs& n
 }
 
 bool share_a_container(const Expr& a, const Expr& b) {
-  const auto eval_type = [](const Expr& call) { return call.as<UdfCall>()->chain.front()->function()->eval_type; };
-  return eval_type(a) == eval_type(b) && std::ranges::any_of(a.children, [&](const ExprPtr& argument) {
+  return eval_type_of(*a.as<UdfCall>()) == eval_type_of(*b.as<UdfCall>()) &&
+         std::ranges::any_of(a.children, [&](const ExprPtr& argument) {
            const bool is_mutable = argument->type.contains(TypeId::Array) || argument->type.contains(TypeId::Map);
            return is_mutable && index_of(b.children, *argument) < b.children.size();
          });
@@ -161,7 +161,7 @@ void keep_shared_arguments(UdfRunner& udfs, const Exprs& calls) {
 // Calls that can share a stage have the same number: 0 for kernels. An iterator UDF reads its input alone.
 size_t stage_number(const RunningUdf& udf, size_t call) {
   if (udf.is_compiled()) return 0;
-  const EvalType type = udf.call->as<UdfCall>()->chain.front()->function()->eval_type;
+  const EvalType type = eval_type_of(*udf.call->as<UdfCall>());
   constexpr size_t past_eval_types = 1000;
   return type == EvalType::PandasIterator || type == EvalType::PyArrowIterator ? past_eval_types + call
                                                                                : static_cast<size_t>(type);

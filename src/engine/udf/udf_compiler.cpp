@@ -39,7 +39,7 @@ Verdict UdfCompiler::compile(const plan::Expr& call, const plan::Settings& setti
     return compiler::NotCompiled{"spark.firesteel.compile is never"};
   const plan::UdfCall& udf = *call.as<plan::UdfCall>();
   const std::vector<plan::PythonFunctionPtr> chain = functions_of(udf);
-  const std::optional<compiler::UdfMode> mode = mode_of(chain.front()->eval_type);
+  const std::optional<compiler::UdfMode> mode = mode_of(plan::eval_type_of(udf));
   if (!mode) return compiler::NotCompiled{"it takes Arrow arrays, not values"};
 
   compiler::UdfSignature signature{.mode = *mode, .result = call.type, .session_time_zone = settings.time_zone()};

@@ -37,7 +37,7 @@ void find_udf_calls(const Node& node, Exprs& calls) {
 }  // namespace
 
 bool RunningUdf::takes_series() const {
-  const EvalType type = call->as<UdfCall>()->chain.front()->function()->eval_type;
+  const EvalType type = eval_type_of(*call->as<UdfCall>());
   return type == EvalType::Pandas || type == EvalType::PandasIterator;
 }
 
