@@ -27,15 +27,6 @@ void append_list(TextBuilder& out, std::string_view brackets, size_t size, auto 
   out.append(brackets[1]);
 }
 
-void append_spaced_hex(TextBuilder& out, std::string_view bytes) {
-  out.append('[');
-  for (size_t i = 0; i < bytes.size(); ++i) {
-    if (i > 0) out.append(' ');
-    out.append(runtime::encode_hex(bytes.substr(i, 1), out.arena(), runtime::upper_hex_digits));
-  }
-  out.append(']');
-}
-
 void append_nested(TextBuilder& out, const DataType& type, Ref value, const TextStyle& style) {
   if (type.is(TypeId::Struct)) {
     return append_list(out, "{}", type.fields().size(),
@@ -82,7 +73,7 @@ void append_value(TextBuilder& out, const DataType& type, Ref value, const TextS
                                                                                               type.scale());
     case TypeId::String: return out.append(value.text());
     case TypeId::Binary:
-      return style.pretty ? append_spaced_hex(out, value.text()) : out.append(checked_utf8(value.text()));
+      return style.pretty ? runtime::append_spaced_hex(out, value.text()) : out.append(checked_utf8(value.text()));
     case TypeId::Date: return spark::append_date(out, value.as<int32_t>());
     case TypeId::Timestamp: return spark::append_local_timestamp(out, style.zone.to_local(value.as<int64_t>()));
     case TypeId::TimestampNtz: return spark::append_local_timestamp(out, value.as<int64_t>());

@@ -7,21 +7,8 @@
 #include "runtime/text/binary_text.h"
 
 namespace firesteel::formats {
-namespace {
 
 using runtime::TextBuilder;
-
-// "[61 62]"
-void append_spaced_hex(TextBuilder& out, std::string_view bytes) {
-  out.append('[');
-  for (size_t i = 0; i < bytes.size(); ++i) {
-    if (i > 0) out.append(' ');
-    out.append(runtime::encode_hex(bytes.substr(i, 1), out.arena(), runtime::upper_hex_digits));
-  }
-  out.append(']');
-}
-
-}  // namespace
 
 CsvPrinter::CsvPrinter(std::span<const Field> fields, Options& options, const plan::Settings& settings)
     : fields_(fields.begin(), fields.end()),
@@ -56,7 +43,7 @@ void CsvPrinter::append_row(TextBuilder& out, std::span<const ColumnView> column
       append_value(out, columns[i].text(row), i == 0);
     } else {
       text.truncate(0);
-      type.is(TypeId::Binary) ? append_spaced_hex(text, columns[i].text(row))
+      type.is(TypeId::Binary) ? runtime::append_spaced_hex(text, columns[i].text(row))
                               : scalars_.append(text, type, columns[i], row);
       append_value(out, text.view(), i == 0);
     }

@@ -46,6 +46,15 @@ std::string_view encode_hex(std::string_view bytes, Arena& arena, std::string_vi
   return out.view();
 }
 
+void append_spaced_hex(TextBuilder& out, std::string_view bytes) {
+  out.append('[');
+  for (size_t i = 0; i < bytes.size(); ++i) {
+    if (i > 0) out.append(' ');
+    out.append(encode_hex(bytes.substr(i, 1), out.arena(), upper_hex_digits));
+  }
+  out.append(']');
+}
+
 std::optional<std::string_view> decode_hex(std::string_view text, Arena& arena) {
   if (text.size() % 2 != 0) return std::nullopt;
   TextBuilder out(arena, text.size() / 2);

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "common/arena.h"
+#include "runtime/text/text_builder.h"
 
 namespace firesteel::runtime {
 
@@ -13,6 +14,8 @@ inline constexpr std::string_view lower_hex_digits = "0123456789abcdef";
 inline constexpr std::string_view upper_hex_digits = "0123456789ABCDEF";
 
 std::string_view encode_hex(std::string_view bytes, Arena& arena, std::string_view digits = lower_hex_digits);
+// "[61 62]"
+void append_spaced_hex(TextBuilder& out, std::string_view bytes);
 // Nothing unless `text` is pairs of hexadecimal digits.
 std::optional<std::string_view> decode_hex(std::string_view text, Arena& arena);
 
