@@ -108,6 +108,9 @@ PlanPtr resolve(Analysis& analysis, const ast::Join& join, const PlanPtr& left, 
 
 PlanPtr resolve_lateral(Analysis& analysis, const ast::Join& join, const PlanPtr& left, const ast::RelationPtr& right);
 
+// python_maps.cpp
+PlanPtr resolve(Analysis& analysis, const ast::MapInPython& map, const std::vector<ast::RelationPtr>& inputs);
+
 // set_operation.cpp
 PlanPtr resolve(Analysis& analysis, const ast::SetOperation& set, const PlanPtr& left, const PlanPtr& right);
 

@@ -44,6 +44,7 @@ PlanPtr Analysis::relation(const ast::RelationPtr& relation) {
         if (!join.lateral) return resolve_operator(*this, join, relation->inputs);
         return resolve_lateral(*this, join, this->relation(relation->inputs.at(0)), relation->inputs.at(1));
       },
+      [&](const ast::MapInPython& map) { return resolve(*this, map, relation->inputs); },
       [&](const auto& op) { return resolve_operator(*this, op, relation->inputs); },
   };
   PlanPtr plan = at_position(relation->position, [&] { return std::visit(resolve_kind, relation->kind); });

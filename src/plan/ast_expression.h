@@ -127,9 +127,17 @@ struct Subquery {
   RelationPtr query;
 };
 
+// TABLE(query), as an argument of a table function.
+struct TableArgument {
+  RelationPtr query;
+  Exprs partition_by;
+  Exprs order_by;
+  bool single_partition = false;
+};
+
 struct Expr {
   using Kind = std::variant<Literal, Column, ColumnAt, Star, ColumnsMatching, Call, PythonCall, NamedArgument, Alias,
-                            Cast, Sorted, Extract, UpdateField, Lambda, Over, Subquery>;
+                            Cast, Sorted, Extract, UpdateField, Lambda, Over, Subquery, TableArgument>;
   Kind kind;
   Exprs children;
   Position position;

@@ -52,6 +52,7 @@ struct NamedTable {
 struct TableFunction {
   std::string name;
   Exprs arguments;
+  plan::PythonFunctionPtr python;  // where it is not looked up by name
 };
 
 // Relations with one input
@@ -217,11 +218,17 @@ struct SetOperation {
   bool allow_missing_columns = false;
 };
 
+// mapInPandas, applyInPandas and their kin. A cogroup has two inputs, and the others one.
+struct MapInPython {
+  plan::PythonFunctionPtr function;
+  std::vector<Exprs> keys;  // for each input; none where the function takes partitions
+};
+
 struct Relation {
   using Kind = std::variant<Analyzed, Range, LocalData, OneRow, Values, ReadFiles, NamedTable, TableFunction, Select,
                             WithColumns, Rename, RenameAll, Drop, ToSchema, Filter, Qualify, Aggregate, Pivot, Unpivot,
                             Transpose, LateralView, Sort, Limit, Offset, Tail, Deduplicate, Sample, Repartition, Hint,
-                            TableAlias, FillNa, DropNa, ReplaceValues, Summary, With, Join, SetOperation>;
+                            TableAlias, FillNa, DropNa, ReplaceValues, Summary, With, Join, SetOperation, MapInPython>;
   Kind kind;
   std::vector<RelationPtr> inputs;
   std::optional<int64_t> plan_id;  // how Column::plan_id names this DataFrame

@@ -8,6 +8,7 @@
 #include "common/overloaded.h"
 #include "common/owned_column.h"
 #include "plan/file_set.h"
+#include "plan/python_map.h"
 #include "plan/udf_site.h"
 
 namespace firesteel::plan {
@@ -126,6 +127,9 @@ class Describer {
             [&](const EvalUdfs&) { return "EvalUdfs " + definitions(node); },
             [&](const Aggregate&) { return "Aggregate " + definitions(node); },
             [&](const Generate&) { return with_exprs("Generate") + " AS " + names(node.defined); },
+            [&](const MapPartitions& map) {
+              return with_exprs("MapInPython " + map.map->function->name) + " AS " + names(node.defined);
+            },
             [&](const SetOperation& set) {
               return fmt::format("{}{} {}", set_operators.at(static_cast<size_t>(set.op)), set.all ? " All" : "",
                                  names(node.output));

@@ -75,6 +75,10 @@ struct AggregateCall {
   bool rejects_frame = false;  // rank, lag
   bool ignore_nulls = false;
 
+  // Takes the place of DuckDB's function. If one call of an operator has it, all have, and of one EvalType.
+  PythonFunctionPtr python;
+  std::vector<std::string> keywords;  // with `python`, one for each argument; empty when passed by position
+
   bool operator==(const AggregateCall&) const = default;
 };
 

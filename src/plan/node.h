@@ -20,6 +20,7 @@ namespace firesteel::plan {
 
 struct CachedRows;
 struct FileSet;
+struct PythonMap;
 
 // A column of a plan's output. Only `id` matters after analysis.
 struct Column {
@@ -92,6 +93,12 @@ struct Aggregate {
 // Defines a column for each of those of its one expression, a Generator.
 struct Generate {};
 
+// Takes each partition, or each group, through a Python function, whose rows have the defined columns. Only a table
+// function passes columns through.
+struct MapPartitions {
+  std::shared_ptr<const PythonMap> map;  // tells what the expressions are
+};
+
 // Defines its whole output, from the columns of the inputs by position.
 struct SetOperation {
   SetOperator op;
@@ -136,7 +143,7 @@ struct Repartition {
 
 struct Node {
   using Kind = std::variant<Range, LocalScan, FileScan, CacheScan, Project, Window, EvalUdfs, Aggregate, Generate,
-                            SetOperation, Filter, Join, Sort, Limit, Deduplicate, Repartition>;
+                            MapPartitions, SetOperation, Filter, Join, Sort, Limit, Deduplicate, Repartition>;
   Kind kind;
   std::vector<PlanPtr> inputs;
   Exprs exprs;  // over the columns of the inputs

@@ -52,6 +52,11 @@ Fragment lower(Lowering& lowering, const plan::Node& node, const plan::Filter& f
 Fragment lower(Lowering& lowering, const plan::Node& node, const plan::Generate& generate, const Needs& needs);
 // udfs.cpp
 Fragment lower(Lowering& lowering, const plan::Node& node, const plan::EvalUdfs& udfs, const Needs& needs);
+// python_maps.cpp
+Fragment lower(Lowering& lowering, const plan::Node& node, const plan::MapPartitions& map, const Needs& needs);
+// python_aggregates.cpp, for calls that have AggregateCall::python
+Fragment lower_python_aggregate(Lowering& lowering, const plan::Node& node, const Needs& needs);
+Fragment lower_python_window(Lowering& lowering, const plan::Node& node, const Needs& needs);
 // grouping.cpp
 Fragment lower(Lowering& lowering, const plan::Node& node, const plan::Aggregate& aggregate, const Needs& needs);
 Fragment lower(Lowering& lowering, const plan::Node& node, const plan::Window& window, const Needs& needs);
