@@ -19,10 +19,8 @@ enum class EvalType {
   // One value for each group or window frame
   PandasAggregate = 202,
   PandasAggregateIterator = 217,
-  PandasWindow = 203,
   PyArrowAggregate = 252,
   PyArrowAggregateIterator = 254,
-  PyArrowWindow = 253,
   // Rows for each partition, group or pair of groups
   PandasMap = 205,
   PyArrowMap = 207,
