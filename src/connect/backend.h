@@ -28,6 +28,8 @@ class Backend {
   // Gives the rows to `sink` in order, on the calling thread. `sink` may throw to stop the query.
   virtual void execute(const plan::PlanPtr& plan, const Request& request,
                        const std::function<void(const Batch&)>& sink) = 0;
+  // Nothing where that depends on the size of the data, as after a shuffle.
+  virtual std::optional<int64_t> count_partitions(const plan::PlanPtr& plan, const Request& request) = 0;
   virtual void run(const ast::Command& command, const Request& request) = 0;
   // As plan/view_names.h writes them, in no order.
   virtual std::vector<std::string> view_names() = 0;

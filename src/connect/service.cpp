@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "connect/handlers.h"
+#include "plan/node.h"
 
 namespace firesteel::connect {
 namespace {
@@ -23,6 +24,18 @@ void free_plans(const std::function<void()>& free) noexcept {
 
 Frame::~Frame() {
   if (session_->release_frame(id_)) free_plans([this] { session_->drop_released(); });
+}
+
+std::unique_ptr<Frame> Frame::copy() const {
+  return std::make_unique<Frame>(session_, session_->add_frame(session_->find_frame(id_)), column_names_);
+}
+
+std::unique_ptr<Operation> Frame::start(std::function<void(Call&, const plan::PlanPtr&)> work) const {
+  return std::make_unique<Operation>([session = session_, id = id_, work = std::move(work)](Operation& operation) {
+    const Document no_message("Relation", "");
+    Call call(*session, operation, no_message);
+    work(call, session->find_frame(id));
+  });
 }
 
 Service::Service(std::unique_ptr<Backend> backend, const plan::Settings& settings)
@@ -63,6 +76,12 @@ std::unique_ptr<Frame> Service::analyze_frame(std::string_view relation, Attache
   };
   run_to_end(analyze, poll);
   return frame;
+}
+
+std::unique_ptr<Frame> Service::adopt_frame(plan::PlanPtr plan) {
+  std::vector<std::string> names;
+  for (const plan::ColumnPtr& column : plan->output) names.push_back(column->field.name);
+  return std::make_unique<Frame>(session_, session_->add_frame(std::move(plan)), std::move(names));
 }
 
 std::vector<plan::UdfReport> Service::report(std::string_view relation, const Poll& poll) {

@@ -11,6 +11,7 @@
 
 namespace firesteel::connect {
 
+class Call;
 class Session;
 
 // A DataFrame that has been analysed. A CachedRemoteRelation with its id names it for as long as this lives.
@@ -24,6 +25,11 @@ class Frame {
 
   const std::string& id() const { return id_; }
   const std::vector<std::string>& column_names() const { return column_names_; }
+
+  // Another handle of the same plan.
+  std::unique_ptr<Frame> copy() const;
+  // Runs `work` as one of the session's calls.
+  std::unique_ptr<Operation> start(std::function<void(Call&, const plan::PlanPtr&)> work) const;
 
  private:
   std::shared_ptr<Session> session_;
@@ -50,6 +56,8 @@ class Service {
   // Beyond the protocol. Each takes a Relation.
   std::unique_ptr<Frame> analyze_frame(std::string_view relation, AttachedData local_data, const Poll& poll);
   std::vector<plan::UdfReport> report(std::string_view relation, const Poll& poll);
+  // For a plan that no message can describe.
+  std::unique_ptr<Frame> adopt_frame(plan::PlanPtr plan);
 
  private:
   std::shared_ptr<Session> session_;

@@ -65,9 +65,9 @@ void Session::close() {
   closed_ = true;
   for (Running& running : running_) running.operation.cancel();
   call_ended_.wait(lock, [this] { return running_.empty(); });
-  frames_.clear();
-  released_.clear();
-  backend_.reset();
+  // A plan may hold an RDD that holds a Frame, whose end takes the lock.
+  const auto dropped = std::tuple(std::exchange(frames_, {}), std::exchange(released_, {}), std::move(backend_));
+  lock.unlock();
 }
 
 Call::Call(Session& session, Operation& operation, const Document& document, Session::Labels labels)

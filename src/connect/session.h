@@ -86,6 +86,9 @@ class Call {
   void set_cached(const plan::PlanPtr& plan, bool cached) { backend().set_cached(plan, cached); }
   std::string explain(const plan::PlanPtr& plan) { return backend().explain(plan, request_); }
   std::vector<plan::UdfReport> report(const plan::PlanPtr& plan) { return backend().report(plan, request_); }
+  std::optional<int64_t> count_partitions(const plan::PlanPtr& plan) {
+    return backend().count_partitions(plan, request_);
+  }
   void execute(const plan::PlanPtr& plan, const std::function<void(const Batch&)>& sink) {
     backend().execute(plan, request_, sink);
   }

@@ -49,6 +49,13 @@ class Session final : public connect::Backend {
     });
   }
 
+  std::optional<int64_t> count_partitions(const PlanPtr& plan, const Request& request) override {
+    const PlanPtr best = optimized(plan::select_columns(plan, {}), request);
+    Execution execution(*this, request);
+    const Partitioning partitions = execution.lowering.lower(*best, {}).placement.partitions;
+    return partitions.is_adaptive ? std::nullopt : std::optional(partitions.count);
+  }
+
   void run(const ast::Command& command, const Request& request) override {
     std::visit(Overloaded{
                    [&](const ast::WriteFiles& write) {

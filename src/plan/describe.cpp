@@ -121,6 +121,7 @@ class Describer {
               return fmt::format("FileScan {} {}, Location: {}", scan.files->format, names(node.output),
                                  list(scan.files->roots));
             },
+            [&](const RddScan&) { return "Scan ExistingRDD " + names(node.output); },
             [&](const CacheScan&) { return "InMemoryTableScan " + names(node.output); },
             [&](const Project&) { return "Project " + (node.exprs.empty() ? names(node.output) : definitions(node)); },
             [&](const Window&) { return "Window " + definitions(node); },

@@ -20,6 +20,7 @@ namespace firesteel::plan {
 
 struct CachedRows;
 struct FileSet;
+class RddRows;
 struct PythonMap;
 
 // A column of a plan's output. Only `id` matters after analysis.
@@ -59,6 +60,11 @@ struct LocalScan {
 struct FileScan {
   std::shared_ptr<const FileSet> files;
   std::vector<ColumnId> columns;  // one for each data field, then each partition field
+};
+
+struct RddScan {
+  std::shared_ptr<const RddRows> rows;
+  std::vector<ColumnId> columns;  // one for each that the rows have
 };
 
 // Only the engine makes this.
@@ -142,8 +148,8 @@ struct Repartition {
 };
 
 struct Node {
-  using Kind = std::variant<Range, LocalScan, FileScan, CacheScan, Project, Window, EvalUdfs, Aggregate, Generate,
-                            MapPartitions, SetOperation, Filter, Join, Sort, Limit, Deduplicate, Repartition>;
+  using Kind = std::variant<Range, LocalScan, FileScan, RddScan, CacheScan, Project, Window, EvalUdfs, Aggregate,
+                            Generate, MapPartitions, SetOperation, Filter, Join, Sort, Limit, Deduplicate, Repartition>;
   Kind kind;
   std::vector<PlanPtr> inputs;
   Exprs exprs;  // over the columns of the inputs

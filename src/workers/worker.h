@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "workers/ledger.h"
 #include "workers/process.h"
 
 namespace firesteel::workers {
@@ -35,6 +36,7 @@ class Reserve {
   std::unique_ptr<Worker> take(const Cancellation& cancellation);
   void give_back(std::unique_ptr<Worker> worker);
   void warn_once(const std::string& udf, const std::string& text);
+  Ledger& ledger() { return ledger_; }
 
  private:
   Surroundings surroundings() const;
@@ -45,6 +47,7 @@ class Reserve {
   std::mutex mutex_;
   std::vector<std::unique_ptr<Worker>> idle_;
   std::set<std::string> warned_;
+  Ledger ledger_;
 };
 
 // A worker at work on some UDFs. Unless it is released, it is killed, as it may be in the middle of anything.

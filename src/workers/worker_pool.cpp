@@ -147,6 +147,8 @@ WorkerPool::WorkerPool(std::string python, std::function<std::vector<std::string
 
 WorkerPool::~WorkerPool() = default;
 
+Ledger& WorkerPool::ledger() const { return reserve_->ledger(); }
+
 std::string WorkerPool::snapshot(const Chain& chain, const Cancellation& cancellation) {
   std::string names;
   add_names(chain, names);

@@ -15,6 +15,7 @@
 
 namespace firesteel::workers {
 
+class Ledger;
 class Reserve;
 
 struct UdfInvocation {
@@ -55,6 +56,9 @@ class WorkerPool {
   std::string snapshot(const std::vector<plan::PythonFunctionPtr>& chain, const Cancellation& cancellation);
   // `cancellation` must outlive the calls of UdfRun::next.
   std::unique_ptr<UdfRun> start(const UdfTask& task, const plan::Settings& settings, const Cancellation& cancellation);
+
+  const std::shared_ptr<Reserve>& reserve() const { return reserve_; }
+  Ledger& ledger() const;
 
  private:
   std::shared_ptr<Reserve> reserve_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "plan/file_set.h"
+#include "plan/rdd_rows.h"
 
 namespace firesteel::engine {
 
@@ -30,6 +31,7 @@ Placement by_keys(const plan::Node& node, const Needs& needs, std::span<const pl
 double estimate_rows(const plan::Node& node) {
   if (const auto* range = node.as<plan::Range>()) return static_cast<double>(range->rows);
   if (const auto* scan = node.as<plan::LocalScan>()) return static_cast<double>(scan->table->rows());
+  if (const auto* scan = node.as<plan::RddScan>()) return scan->rows->estimate_rows();
   if (const auto* scan = node.as<plan::CacheScan>()) return estimate_rows(*scan->source);
   double rows = 0;
   if (const auto* scan = node.as<plan::FileScan>()) {

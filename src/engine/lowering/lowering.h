@@ -44,6 +44,8 @@ Fragment lower(Lowering& lowering, const plan::Node& node, const plan::LocalScan
 Fragment lower(Lowering& lowering, const plan::Node& node, const plan::FileScan& scan, const Needs& needs);
 // The scan without the files whose folders fail one of the conditions.
 plan::PlanPtr prune_files(Lowering& lowering, const plan::PlanPtr& scan, const plan::Exprs& conditions);
+// rdd_scan.cpp
+Fragment lower(Lowering& lowering, const plan::Node& node, const plan::RddScan& scan, const Needs& needs);
 // cache_scan.cpp
 Fragment lower(Lowering& lowering, const plan::Node& node, const plan::CacheScan& scan, const Needs& needs);
 // per_row.cpp

@@ -45,6 +45,7 @@ class FakeBackend final : public Backend {
     for (; script_.batches_made < script_.batches; ++script_.batches_made) sink({{&column, 1}, cells.size()});
   }
 
+  std::optional<int64_t> count_partitions(const plan::PlanPtr&, const Request&) override { return 1; }
   void run(const ast::Command& /*command*/, const Request& /*request*/) override { ++script_.commands; }
   void set_cached(const plan::PlanPtr& /*plan*/, bool /*cached*/) override {}
   std::vector<std::string> view_names() override { return {}; }
