@@ -96,7 +96,8 @@ bool UdfCall::operator==(const UdfCall& other) const {
     const PythonFunction& g = *b->function();
     return a == b || (f.deterministic && g.deterministic && f.eval_type == g.eval_type && f.command == g.command);
   };
-  return keywords == other.keywords && std::ranges::equal(chain, other.chain, same_function);
+  return keywords == other.keywords && unused_fields == other.unused_fields &&
+         std::ranges::equal(chain, other.chain, same_function);
 }
 
 ExprPtr make_expr(Expr::Kind kind, Exprs children, DataType type, bool nullable) {

@@ -143,6 +143,7 @@ class UdfSite;
 struct UdfCall {
   std::vector<std::shared_ptr<UdfSite>> chain;  // each is given the very object that the one before returned
   std::vector<std::string> keywords;            // one for each argument; empty when passed by position
+  std::vector<bool> unused_fields;              // of a struct result: these may come out null
 
   bool operator==(const UdfCall& other) const;
 };

@@ -114,7 +114,9 @@ struct SetOperation {
 // Operators that only choose, order or pair rows
 
 // Keeps the rows for which all expressions hold. One that may fail sees only the rows that passed those before it.
-struct Filter {};
+struct Filter {
+  bool is_derived = false;  // from a filter above it, in a way that Spark does not know
+};
 
 // Pairs rows for which all expressions hold.
 struct Join {
