@@ -63,6 +63,12 @@ PlanPtr resolve(Analysis& analysis, const ast::ReadFiles& read);
 PlanPtr resolve(Analysis& analysis, const ast::NamedTable& table);
 PlanPtr resolve(Analysis& analysis, const ast::TableFunction& function);
 
+// parse_text.cpp
+PlanPtr resolve(Analysis& analysis, const ast::ParseText& parse, const PlanPtr& input);
+
+// recursion.cpp
+PlanPtr resolve_recursive(Analysis& analysis, const std::string& name, const ast::RelationPtr& query);
+
 // select.cpp
 PlanPtr resolve(Analysis& analysis, const ast::Select& select, const PlanPtr& input);
 PlanPtr resolve(Analysis& analysis, const ast::WithColumns& with, const PlanPtr& input);

@@ -18,7 +18,8 @@ class Catalog {
  public:
   virtual ~Catalog() = default;
 
-  virtual plan::PlanPtr view(const std::string& name) = 0;
+  // A view or a stored table.
+  virtual plan::PlanPtr table(const ast::Name& name) = 0;
   virtual plan::PythonFunctionPtr function(const std::string& name) = 0;
   // The plan of a DataFrame that still exists.
   virtual plan::PlanPtr frame(int64_t plan_id) = 0;

@@ -32,7 +32,9 @@ size_t edit_distance(std::string_view a, std::string_view b) {
 }
 
 std::string qualified_name(const plan::Column& column) {
-  return column.qualifier.empty() ? quoted({column.field.name}) : quoted({column.qualifier, column.field.name});
+  ast::Name name = column.qualifier;
+  name.push_back(column.field.name);
+  return quoted(name);
 }
 
 Error ambiguous(const ast::Name& name, const plan::Columns& matches) {
@@ -57,12 +59,19 @@ bool Names::match(std::string_view a, std::string_view b) const {
   return runtime::equals_ignoring_ascii_case(a, b);
 }
 
+bool Names::qualifies(std::span<const std::string> qualifier, const plan::Column& column) const {
+  return qualifier.size() <= column.qualifier.size() &&
+         std::ranges::equal(qualifier, std::span(column.qualifier).last(qualifier.size()),
+                            [this](const std::string& a, const std::string& b) { return match(a, b); });
+}
+
 std::optional<NamedColumn> Names::find(const ast::Name& name, std::span<const plan::ColumnPtr> columns) const {
   // "a.b" is column b of table a if there is one, and else field b of column a.
-  for (size_t parts = std::min<size_t>(name.size(), 2); parts > 0; --parts) {
+  for (size_t parts = std::min<size_t>(name.size(), 4); parts > 0; --parts) {
     plan::Columns matches;
     for (const plan::ColumnPtr& column : columns) {
-      if (!match(column->field.name, name[parts - 1]) || (parts == 2 && !match(column->qualifier, name[0]))) continue;
+      if (!match(column->field.name, name[parts - 1]) || !qualifies(std::span(name).first(parts - 1), *column))
+        continue;
       if (matches.empty() || matches.front()->id != column->id) matches.push_back(column);
     }
     if (matches.size() > 1) throw ambiguous(name, matches);

@@ -26,6 +26,7 @@ class Names {
   // Equal for names that match.
   std::string key(std::string_view name) const;
   bool match(std::string_view a, std::string_view b) const;
+  bool qualifies(std::span<const std::string> qualifier, const plan::Column& column) const;
   // Throws where the name fits several columns.
   std::optional<NamedColumn> find(const ast::Name& name, std::span<const plan::ColumnPtr> columns) const;
   // The position of the one column with this name, taken whole: dots and all.

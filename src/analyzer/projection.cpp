@@ -100,7 +100,8 @@ PlanPtr generate(const PlanPtr& input, const ExprPtr& generator, const std::vect
   for (Field field : shape.columns) {
     if (!names.empty()) field.name = names[defined.size()];
     field.nullable = field.nullable || shape.outer;
-    defined.push_back(make_column(new_column_id(), std::move(field), qualifier));
+    defined.push_back(
+        make_column(new_column_id(), std::move(field), qualifier.empty() ? ast::Name() : ast::Name{qualifier}));
   }
   return add_columns(Generate{}, input, {generator}, std::move(defined));
 }

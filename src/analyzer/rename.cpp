@@ -101,7 +101,7 @@ PlanPtr resolve(Analysis& analysis, const ast::ToSchema& to, const PlanPtr& inpu
 PlanPtr resolve(Analysis& /*analysis*/, const ast::TableAlias& alias, const PlanPtr& input) {
   Node node{.kind = Project{Project::Scope::Closed}, .inputs = {input}};
   for (const ColumnPtr& column : input->output)
-    node.output.push_back(make_column(column->id, column->field, alias.name));
+    node.output.push_back(make_column(column->id, column->field, {alias.name}));
   return make_node(std::move(node));
 }
 

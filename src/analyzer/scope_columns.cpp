@@ -165,9 +165,7 @@ std::vector<SelectItem> Scope::expand(const ast::Star& star) {
 }
 
 std::vector<SelectItem> Scope::expand_qualified(const ast::Name& qualifier) {
-  const auto is_of_table = [&](const ColumnPtr& column) {
-    return qualifier.size() == 1 && analysis_.names.match(column->qualifier, qualifier[0]);
-  };
+  const auto is_of_table = [&](const ColumnPtr& column) { return analysis_.names.qualifies(qualifier, *column); };
   Columns columns;
   for (const ColumnPtr& key : hidden_join_keys(*original_)) {
     if (const ColumnPtr exposed = is_of_table(key) ? use_hidden(key->id) : nullptr) columns.push_back(exposed);

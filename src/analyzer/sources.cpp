@@ -7,7 +7,6 @@
 
 #include "analyzer/scope.h"
 #include "common/names.h"
-#include "plan/view_names.h"
 
 namespace firesteel::analyzer {
 namespace {
@@ -147,13 +146,11 @@ PlanPtr resolve(Analysis& analysis, const ast::ReadFiles& read) {
 }
 
 PlanPtr resolve(Analysis& analysis, const ast::NamedTable& table) {
-  const std::optional<std::string> view = plan::view_name(table.name);
-  if (!view) throw unsupported(fmt::format("tables in databases and catalogs ({})", quoted(table.name)));
-  const std::string& name = *view;
   const auto& queries = analysis.named_queries;
-  const auto query = std::find_if(queries.rbegin(), queries.rend(),
-                                  [&](const auto& named) { return analysis.names.match(named.first, name); });
-  const PlanPtr plan = query != queries.rend() ? query->second : analysis.catalog.view(name);
+  const auto query = std::find_if(queries.rbegin(), queries.rend(), [&](const auto& named) {
+    return table.name.size() == 1 && analysis.names.match(named.first, table.name[0]);
+  });
+  const PlanPtr plan = query != queries.rend() ? query->second : analysis.catalog.table(table.name);
   if (!plan) {
     throw analysis_error("TABLE_OR_VIEW_NOT_FOUND",
                          fmt::format("The table or view {} cannot be found. Verify the spelling and correctness of the "

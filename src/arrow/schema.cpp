@@ -39,6 +39,7 @@ std::string format_of(const DataType& type, const std::string& time_zone) {
     case TypeId::Double: return "g";
     case TypeId::Decimal: return fmt::format("d:{},{}", type.precision(), type.scale());
     case TypeId::String: return "u";
+    case TypeId::Variant: throw unsupported("the type variant here");
     case TypeId::Binary: return "z";
     case TypeId::Date: return "tdD";
     case TypeId::Timestamp: return "tsu:" + time_zone;

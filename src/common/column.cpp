@@ -48,6 +48,7 @@ Storage storage_of(const DataType& type) {
     case TypeId::Float: return Storage::Float;
     case TypeId::Double: return Storage::Double;
     case TypeId::String:
+    case TypeId::Variant:
     case TypeId::Binary: return Storage::Text;
     case TypeId::Array:
     case TypeId::Map: return Storage::List;

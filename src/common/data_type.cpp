@@ -107,6 +107,7 @@ std::string DataType::simple_string() const {
     case TypeId::Decimal: return fmt::format("decimal({},{})", precision(), scale());
     case TypeId::String: return "string";
     case TypeId::Binary: return "binary";
+    case TypeId::Variant: return "variant";
     case TypeId::Date: return "date";
     case TypeId::Timestamp: return "timestamp";
     case TypeId::TimestampNtz: return "timestamp_ntz";

@@ -21,6 +21,7 @@ enum class TypeId : uint8_t {
   Decimal,
   String,
   Binary,
+  Variant,            // bytes, as runtime/variant lays them out
   Date,               // days since 1970
   Timestamp,          // microseconds since 1970 in UTC
   TimestampNtz,       // microseconds since 1970 on a wall clock

@@ -14,6 +14,7 @@
 #include "engine/udf/udf_runner.h"
 #include "optimizer/optimizer.h"
 #include "plan/describe.h"
+#include "plan/view_names.h"
 
 namespace firesteel::engine {
 namespace {
@@ -118,7 +119,11 @@ class Session final : public connect::Backend {
    public:
     SessionCatalog(Session& session, const Request& request) : session_(session), request_(request) {}
 
-    PlanPtr view(const std::string& name) override { return session_.registry_.view(name, request_.settings); }
+    PlanPtr table(const ast::Name& name) override {
+      const std::optional<std::string> view = plan::view_name(name);
+      if (!view) throw unsupported("tables in databases and catalogs");
+      return session_.registry_.view(*view, request_.settings);
+    }
     plan::PythonFunctionPtr function(const std::string& name) override { return session_.registry_.function(name); }
     PlanPtr frame(int64_t plan_id) override { return session_.registry_.frame(plan_id); }
 

@@ -164,6 +164,7 @@ struct Repartition {
   std::optional<int64_t> count;
   Exprs keys;           // Sorted for ranges
   bool shuffle = true;  // false for coalesce()
+  bool by_id = false;   // the one key is the number of the partition
 };
 
 struct Hint {
@@ -196,9 +197,17 @@ struct Summary {
   std::vector<std::string> statistics;  // empty for summary()'s default
 };
 
+// spark.read.json and csv of a DataFrame of strings.
+struct ParseText {
+  std::string format;
+  plan::Options options;
+  std::optional<DataType> schema;
+};
+
 // Each query sees the ones before it, and the input sees them all.
 struct With {
   std::vector<std::pair<std::string, RelationPtr>> queries;
+  bool recursive = false;  // a query also sees itself
 };
 
 // Relations with two inputs
@@ -228,7 +237,8 @@ struct Relation {
   using Kind = std::variant<Analyzed, Range, LocalData, OneRow, Values, ReadFiles, NamedTable, TableFunction, Select,
                             WithColumns, Rename, RenameAll, Drop, ToSchema, Filter, Qualify, Aggregate, Pivot, Unpivot,
                             Transpose, LateralView, Sort, Limit, Offset, Tail, Deduplicate, Sample, Repartition, Hint,
-                            TableAlias, FillNa, DropNa, ReplaceValues, Summary, With, Join, SetOperation, MapInPython>;
+                            TableAlias, FillNa, DropNa, ReplaceValues, Summary, ParseText, With, Join, SetOperation,
+                            MapInPython>;
   Kind kind;
   std::vector<RelationPtr> inputs;
   std::optional<int64_t> plan_id;  // how Column::plan_id names this DataFrame
@@ -255,6 +265,7 @@ struct CreateView {
   std::string name;
   RelationPtr input;
   bool replace = false;
+  bool from_sql = false;  // its names are looked up anew when what they name has changed
 };
 
 struct DropView {

@@ -122,6 +122,7 @@ class Describer {
                                  list(scan.files->roots));
             },
             [&](const RddScan&) { return "Scan ExistingRDD " + names(node.output); },
+            [&](const Recursion&) { return "UnionLoop " + names(node.output); },
             [&](const CacheScan&) { return "InMemoryTableScan " + names(node.output); },
             [&](const Project&) { return "Project " + (node.exprs.empty() ? names(node.output) : definitions(node)); },
             [&](const Window&) { return "Window " + definitions(node); },

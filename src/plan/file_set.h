@@ -9,6 +9,8 @@
 
 namespace firesteel::plan {
 
+struct StoredTable;
+
 struct DataFile {
   std::string path;  // absolute
   uint64_t size;
@@ -24,8 +26,9 @@ struct FileSet {
   std::vector<std::string> roots;  // as the user gave them
   std::vector<DataFile> files;     // in the order in which their rows come
   std::vector<Field> data_fields;
-  std::vector<Field> partition_fields;  // from folders named key=value
-  std::vector<size_t> shown_fields;     // the DataFrame's columns, as indexes into both of those in turn
+  std::vector<Field> partition_fields;       // from folders named key=value
+  std::vector<size_t> shown_fields;          // the DataFrame's columns, as indexes into both of those in turn
+  std::shared_ptr<const StoredTable> table;  // whose files are listed for each query
 };
 
 }  // namespace firesteel::plan

@@ -21,7 +21,7 @@ void add_conjuncts(const ExprPtr& condition, Exprs& conjuncts) {
 
 }  // namespace
 
-ColumnPtr make_column(ColumnId id, Field field, std::string qualifier) {
+ColumnPtr make_column(ColumnId id, Field field, std::vector<std::string> qualifier) {
   ExprPtr ref = column_ref(id, field.type, field.nullable);
   return std::make_shared<const Column>(Column{id, std::move(field), std::move(qualifier), std::move(ref)});
 }

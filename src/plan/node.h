@@ -27,7 +27,7 @@ struct PythonMap;
 struct Column {
   ColumnId id;
   Field field;
-  std::string qualifier;  // the alias of its table
+  std::vector<std::string> qualifier;  // the alias of its table, or a stored table's whole name
   ExprPtr ref;
 };
 
@@ -36,7 +36,7 @@ using Columns = std::vector<ColumnPtr>;
 using ColumnSet = std::unordered_set<ColumnId>;
 using Substitutions = std::unordered_map<ColumnId, ExprPtr>;
 
-ColumnPtr make_column(ColumnId id, Field field, std::string qualifier = {});
+ColumnPtr make_column(ColumnId id, Field field, std::vector<std::string> qualifier = {});
 // A new column for the value of `expr`.
 ColumnPtr column_for(const ExprPtr& expr, std::string name = {});
 ColumnPtr as_nullable(const ColumnPtr& column);
@@ -67,10 +67,11 @@ struct RddScan {
   std::vector<ColumnId> columns;  // one for each that the rows have
 };
 
-// Only the engine makes this.
+// Rows that the engine keeps: of a cached DataFrame, a checkpoint, or the level before in a Recursion.
 struct CacheScan {
   std::shared_ptr<CachedRows> rows;
-  PlanPtr source;  // optimized; it gives the rows the first time
+  PlanPtr source;                 // optimized; it gives the rows the first time. Null where they are known to be there.
+  std::vector<ColumnId> columns;  // one for each of the rows'
 };
 
 // Operators that define columns: `defined[i]` is the value of `exprs[i]`.
@@ -109,6 +110,14 @@ struct MapPartitions {
 struct SetOperation {
   SetOperator op;
   bool all;
+};
+
+// Defines its whole output: the rows of the first input, then of the second again and again until it has none. The
+// expressions are the columns of one and then of the other.
+struct Recursion {
+  std::vector<ColumnId> previous;  // the columns of the CacheScan by which the second input reads the level before
+  int64_t max_levels;
+  bool all;  // else a row that came before is dropped
 };
 
 // Operators that only choose, order or pair rows
@@ -150,8 +159,9 @@ struct Repartition {
 };
 
 struct Node {
-  using Kind = std::variant<Range, LocalScan, FileScan, RddScan, CacheScan, Project, Window, EvalUdfs, Aggregate,
-                            Generate, MapPartitions, SetOperation, Filter, Join, Sort, Limit, Deduplicate, Repartition>;
+  using Kind =
+      std::variant<Range, LocalScan, FileScan, RddScan, CacheScan, Project, Window, EvalUdfs, Aggregate, Generate,
+                   MapPartitions, SetOperation, Recursion, Filter, Join, Sort, Limit, Deduplicate, Repartition>;
   Kind kind;
   std::vector<PlanPtr> inputs;
   Exprs exprs;  // over the columns of the inputs

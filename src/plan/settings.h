@@ -29,8 +29,13 @@ class Settings {
   // How many partitions a range or local data gets.
   int64_t default_parallelism() const;
 
+  // What USE has chosen. It is no key, so SET does not show it.
+  const std::string& database() const { return database_; }
+  void use_database(std::string name) { database_ = std::move(name); }
+
  private:
   std::map<std::string, std::string, std::less<>> values_;
+  std::string database_ = "default";
 };
 
 }  // namespace firesteel::plan

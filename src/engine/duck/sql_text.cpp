@@ -34,6 +34,7 @@ std::string type_sql(const DataType& type) {
     case TypeId::Double: return "DOUBLE";
     case TypeId::Decimal: return fmt::format("DECIMAL({},{})", type.precision(), type.scale());
     case TypeId::String: return "VARCHAR";
+    case TypeId::Variant:
     case TypeId::Binary: return "BLOB";
     case TypeId::Date: return "DATE";
     case TypeId::Timestamp: return "TIMESTAMPTZ";

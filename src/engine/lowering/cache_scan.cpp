@@ -51,4 +51,8 @@ Fragment lower(Lowering& lowering, const Node& node, const CacheScan& scan, cons
   return {lowering.query.add(std::move(source)), placement};
 }
 
+Fragment lower(Lowering& /*lowering*/, const Node& /*node*/, const Recursion& /*recursion*/, const Needs& /*needs*/) {
+  throw unsupported("WITH RECURSIVE");
+}
+
 }  // namespace firesteel::engine

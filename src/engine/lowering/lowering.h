@@ -48,6 +48,7 @@ plan::PlanPtr prune_files(Lowering& lowering, const plan::PlanPtr& scan, const p
 Fragment lower(Lowering& lowering, const plan::Node& node, const plan::RddScan& scan, const Needs& needs);
 // cache_scan.cpp
 Fragment lower(Lowering& lowering, const plan::Node& node, const plan::CacheScan& scan, const Needs& needs);
+Fragment lower(Lowering& lowering, const plan::Node& node, const plan::Recursion& recursion, const Needs& needs);
 // per_row.cpp
 Fragment lower(Lowering& lowering, const plan::Node& node, const plan::Project& project, const Needs& needs);
 Fragment lower(Lowering& lowering, const plan::Node& node, const plan::Filter& filter, const Needs& needs);
