@@ -23,6 +23,7 @@ class TimeZone {
   // By its name in the system's time zone database, such as "Europe/Berlin".
   static std::optional<TimeZone> named(std::string_view name);
 
+  bool is_fixed() const { return !rules_; }
   int32_t offset_at(int64_t utc_seconds) const { return rules_ ? lookup_offset(utc_seconds) : offset_; }
   LocalOffsets offsets_at_local(int64_t local_seconds) const {
     return rules_ ? lookup_local(local_seconds) : LocalOffsets{offset_, offset_};
