@@ -265,7 +265,6 @@ struct CreateView {
   std::string name;
   RelationPtr input;
   bool replace = false;
-  bool from_sql = false;  // its names are looked up anew when what they name has changed
 };
 
 struct DropView {
