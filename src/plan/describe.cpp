@@ -148,6 +148,7 @@ class Describer {
             },
             [&](const Deduplicate&) { return with_exprs("Deduplicate"); },
             [&](const Repartition&) { return with_exprs("Repartition"); },
+            [&](const Shared& shared) { return fmt::format("Shared {}", shared.number); },
         },
         node.kind);
   }

@@ -158,10 +158,15 @@ struct Repartition {
   std::vector<SortDirection> directions;  // for Ranges, one for each expression
 };
 
+// Operators of one number have the same input, which is computed once. Only the optimizer makes this.
+struct Shared {
+  size_t number;
+};
+
 struct Node {
   using Kind =
       std::variant<Range, LocalScan, FileScan, RddScan, CacheScan, Project, Window, EvalUdfs, Aggregate, Generate,
-                   MapPartitions, SetOperation, Recursion, Filter, Join, Sort, Limit, Deduplicate, Repartition>;
+                   MapPartitions, SetOperation, Recursion, Filter, Join, Sort, Limit, Deduplicate, Repartition, Shared>;
   Kind kind;
   std::vector<PlanPtr> inputs;
   Exprs exprs;  // over the columns of the inputs

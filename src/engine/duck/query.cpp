@@ -51,6 +51,12 @@ void require_types(duck::Connection& connection, const duck::QueryResult& result
 Query::Query(Database& database, const Cancellation& cancellation) : database_(database), cancellation_(cancellation) {}
 
 Query::~Query() {
+  for (const std::string& table : tables_) {
+    try {
+      database_.connect().Execute("DROP TABLE IF EXISTS " + table).Drain();
+    } catch (...) {  // NOLINT(bugprone-empty-catch): it then goes with the session
+    }
+  }
   for (const int64_t id : callbacks_) database_.callbacks().remove(id);
 }
 
@@ -95,6 +101,12 @@ Table Query::read_all(const std::string& sql, const std::vector<DataType>& types
   Table table(std::move(fields));
   read(sql, types, [&](const Batch& batch) { table.append(batch); });
   return table;
+}
+
+std::string Query::keep(const std::string& subquery) {
+  tables_.push_back("kept_" + column_name(plan::new_column_id()));
+  run(fmt::format("CREATE TABLE {} AS FROM {}", tables_.back(), subquery));
+  return tables_.back();
 }
 
 void Query::run(const std::string& sql) {

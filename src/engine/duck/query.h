@@ -33,12 +33,15 @@ class Query {
   void read(const std::string& sql, std::span<const DataType> types, const std::function<void(const Batch&)>& sink);
   Table read_all(const std::string& sql, const std::vector<DataType>& types);
   void run(const std::string& sql);
+  // Runs a subquery, and names a table that has its rows until the query ends.
+  std::string keep(const std::string& subquery);
 
  private:
   Database& database_;
   const Cancellation& cancellation_;
   Failures failures_;
   std::vector<int64_t> callbacks_;
+  std::vector<std::string> tables_;
 };
 
 }  // namespace firesteel::engine

@@ -31,6 +31,8 @@ struct Lowering {
   std::unordered_multimap<size_t, NativeCall> native_calls;
   // How large a column's expression would be with those of the columns in it filled in.
   std::unordered_map<plan::ColumnId, uint64_t> expanded_sizes;
+  // The tables that hold the rows of Shared operators, by number.
+  std::unordered_map<size_t, Fragment> shared_rows;
 
   Fragment lower(const plan::Node& node, const Needs& needs);
   // The statement that gives the plan's output in order.
@@ -49,6 +51,8 @@ Fragment lower(Lowering& lowering, const plan::Node& node, const plan::RddScan& 
 // cache_scan.cpp
 Fragment lower(Lowering& lowering, const plan::Node& node, const plan::CacheScan& scan, const Needs& needs);
 Fragment lower(Lowering& lowering, const plan::Node& node, const plan::Recursion& recursion, const Needs& needs);
+// shared.cpp
+Fragment lower(Lowering& lowering, const plan::Node& node, const plan::Shared& shared, const Needs& needs);
 // per_row.cpp
 Fragment lower(Lowering& lowering, const plan::Node& node, const plan::Project& project, const Needs& needs);
 Fragment lower(Lowering& lowering, const plan::Node& node, const plan::Filter& filter, const Needs& needs);
