@@ -11,8 +11,9 @@ from pyspark.sql.connect.plan import CachedRelation, LocalRelation, LogicalPlan
 
 from firesteel.client.channel import Client
 from firesteel.client.columns import has_outer_reference
-from firesteel.client.local_data import ListRelation, arrow_stream
+from firesteel.client.local_data import ListRelation
 from firesteel.loader import native
+from firesteel.worker.rows import arrow_stream
 
 # The client wraps these in a DataFrame only to run them.
 _ACTIONS = {"show_string", "html_string", "catalog"}

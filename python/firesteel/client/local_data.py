@@ -2,29 +2,20 @@
 
 import datetime
 import decimal
-import itertools
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 import pyarrow as pa
-from pyspark.errors import PySparkValueError
 from pyspark.sql.connect.plan import LocalRelation
-from pyspark.sql.conversion import ArrowTableToRowsConversion
 from pyspark.sql.types import (
-    DataType,
     Row,
     StructType,
-    YearMonthIntervalType,
-    _create_converter,
-    _create_row,
-    _has_type,
-    _make_type_verifier,
 )
 
 from firesteel.client.errors import from_worker
 from firesteel.client.imports import collector_paused
+from firesteel.worker import rows
 from firesteel.worker.errors import JvmError
-from firesteel.worker.jvm import from_arrow, to_arrow
 
 # The type alone of such a value decides its Spark type.
 _SCALARS = frozenset([type(None), bool, int, float, str, bytes, decimal.Decimal, datetime.date, datetime.datetime])
@@ -34,10 +25,10 @@ class ListRelation(LocalRelation):
     """Rows from a Python list, which classic Spark makes an RDD of."""
 
 
-def distinct_shapes(rows: Iterable[Any]) -> Iterator[Any]:
+def distinct_shapes(data: Iterable[Any]) -> Iterator[Any]:
     """Leaves out the rows that cannot add to an inferred schema, because one like them came before."""
     seen = set()
-    for row in rows:
+    for row in data:
         kind = type(row)
         if kind is dict:
             names, values = tuple(row), row.values()
@@ -53,45 +44,13 @@ def distinct_shapes(rows: Iterable[Any]) -> Iterator[Any]:
             yield row
 
 
-def checked_rows(rows: list[Any], schema: DataType, verify: bool) -> tuple[list[Any], StructType]:
-    is_struct = isinstance(schema, StructType)
-    if verify:
-        check = _make_type_verifier(schema, name=None if is_struct else "field value")
-        for row in rows:
-            check(row)
-    if isinstance(schema, StructType):
-        return rows, schema
-    return [(value,) for value in rows], StructType().add("value", schema)
-
-
-def rows_to_table(rows: list[Any], schema: StructType) -> pa.Table:
-    if any(row is None for row in rows):
-        raise PySparkValueError("createDataFrame was given None in the place of a row.")
-    tuples = list(map(schema.toInternal, map(_create_converter(schema), rows)))
+def rows_to_table(values: list[Any], schema: StructType) -> pa.Table:
     try:
-        if not schema.fields or not all(field.nullable for field in schema) or set(map(len, tuples)) != {len(schema)}:
-            return pa.Table.from_struct_array(to_arrow(tuples, schema))
-        # Much quicker, where there is nothing to check of a row as a whole.
-        columns = [to_arrow([row[index] for row in tuples], field.dataType) for index, field in enumerate(schema)]
+        return rows.to_table(values, schema)
     except JvmError as error:
         raise from_worker(error) from None
-    return pa.Table.from_arrays(columns, schema.names)
 
 
 def table_to_rows(table: pa.Table, schema: StructType) -> list[Row]:
-    """With the values that classic PySpark collects: a map, for one, has the order of a Java HashMap."""
-    if not schema.fields or _has_type(schema, YearMonthIntervalType):
-        return ArrowTableToRowsConversion.convert(table, schema)
-    columns = [
-        itertools.chain.from_iterable([from_arrow(chunk, field.dataType) for chunk in column.chunks])
-        for column, field in zip(table.columns, schema, strict=True)
-    ]
     with collector_paused():
-        return [_create_row(schema.names, values) for values in zip(*columns, strict=True)]
-
-
-def arrow_stream(table: pa.Table) -> memoryview:
-    sink = pa.BufferOutputStream()
-    with pa.ipc.new_stream(sink, table.schema) as writer:
-        writer.write_table(table)
-    return memoryview(sink.getvalue())
+        return rows.from_table(table, schema)

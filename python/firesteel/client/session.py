@@ -22,6 +22,7 @@ from firesteel.client.channel import Client
 from firesteel.client.context import Context
 from firesteel.client.errors import unsupported_attribute, wrong_type
 from firesteel.client.patching import refused_method
+from firesteel.worker.rows import checked_rows
 
 _NOT_BUILT = {
     "_jvm": "access to the JVM (SparkSession._jvm)",
@@ -157,7 +158,7 @@ class SparkSession(ConnectSession, ClassicSession):  # type: ignore[misc]
     def _create_dataframe(self, data: Any, schema: Any, samplingRatio: Any, verifySchema: bool) -> Any:
         rows = list(data)
         if isinstance(schema, DataType):
-            rows, struct = local_data.checked_rows(rows, schema, verifySchema)
+            rows, struct = checked_rows(rows, schema, verifySchema)
             table = local_data.rows_to_table(rows, struct)
         elif schema is None or isinstance(schema, list | tuple):
             names = None if schema is None else list(schema)
