@@ -13,6 +13,8 @@ foreach(folder common runtime compiler codegen arrow plan sql connect formats fu
   add_subdirectory(src/${folder})
 endforeach()
 
+include(cmake/spark_plugin.cmake)
+
 if(FIRESTEEL_TESTS)
   enable_testing()
   add_subdirectory(tests/cpp)

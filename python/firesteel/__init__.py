@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
     from firesteel.reports import Report
 
-__all__ = ["report", "session"]
+__all__ = ["report", "session", "spark_conf"]
 __version__ = "0.1.0"
 
 
@@ -22,6 +22,13 @@ def session(conf: Mapping[str, object] | SparkConf | None = None) -> SparkSessio
     from firesteel import client
 
     return client.start_session({} if conf is None else conf)
+
+
+def spark_conf() -> dict[str, str]:
+    """The settings that turn the plugin on in Apache Spark. They take effect when its JVM starts."""
+    from firesteel.cluster import plugin
+
+    return plugin.settings()
 
 
 def report(df: DataFrame) -> Report:

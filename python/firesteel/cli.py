@@ -1,9 +1,12 @@
 """The `firesteel` command."""
 
 import argparse
+import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 from firesteel import __version__
+from firesteel.cluster import DEFAULT_ARCHIVE, ClusterError
 
 
 def _setting(text: str) -> tuple[str, str]:
@@ -43,6 +46,25 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument("-m", dest="module", nargs=argparse.REMAINDER, help="run a module, as `python -m` does")
     run.add_argument("script", nargs=argparse.REMAINDER, metavar="SCRIPT", help="the script and its arguments")
 
+    submit = commands.add_parser(
+        "submit",
+        help="run a PySpark script on Apache Spark, with its UDFs compiled",
+        description="Runs spark-submit with Firesteel's plugin. Any option of spark-submit is passed on.",
+        usage="firesteel submit [-h] [--environment ARCHIVE] [SPARK-SUBMIT OPTIONS] SCRIPT [ARGS ...]",
+    )
+    submit.add_argument(
+        "--environment",
+        metavar="ARCHIVE",
+        help=f"what `firesteel pack` made, for the executors (default on a cluster: {DEFAULT_ARCHIVE}, if it exists)",
+    )
+
+    pack = commands.add_parser(
+        "pack",
+        help="archive this Python environment for executors",
+        description="Archives the venv or conda environment that Firesteel runs in, for `firesteel submit` to ship.",
+    )
+    pack.add_argument("-o", "--output", type=Path, default=DEFAULT_ARCHIVE, help="the archive (default: %(default)s)")
+
     demo = commands.add_parser(
         "demo",
         help="run a job with UDFs on made-up data, and show its plan and timings",
@@ -52,9 +74,37 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _pack(output: Path) -> int:
+    from firesteel.cluster.pack import pack
+
+    pack(output)
+    option = "" if str(output) == DEFAULT_ARCHIVE else f" --environment {output}"
+    print(
+        f"Packed {sys.prefix} into {output} ({output.stat().st_size / 1e6:,.0f} MB). `firesteel submit{option}` ships it."
+    )
+    return 0
+
+
 def main(argv: Sequence[str] | None = None) -> int:
+    try:
+        return _run_command(list(sys.argv[1:] if argv is None else argv))
+    except ClusterError as error:
+        print(f"firesteel: {error}", file=sys.stderr)
+        return 1
+
+
+def _run_command(argv: list[str]) -> int:
+    # Its options are spark-submit's, which argparse would reorder or take for its own.
+    if argv[:1] == ["submit"] and argv[1:] not in ([], ["-h"], ["--help"]):
+        from firesteel.cluster.submit import submit
+
+        submit(argv[1:])
     parser = _parser()
     args = parser.parse_args(argv)
+    if args.command == "submit":
+        parser.error("submit needs a script")
+    if args.command == "pack":
+        return _pack(args.output)
     if args.command == "demo":
         from firesteel.demo import run_demo
 

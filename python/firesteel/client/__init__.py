@@ -69,6 +69,8 @@ def report(df: DataFrame) -> Report:
     client = getattr(getattr(df, "sparkSession", None), "_client", None)
     service = getattr(client, "service", None)
     if service is None:
-        raise TypeError(f"report() takes a DataFrame of a Firesteel session, not {type(df).__name__}")
+        from firesteel.cluster import plugin
+
+        return plugin.report(df)
     udfs = service.report(df._plan.plan(client).SerializeToString())  # type: ignore[operator]
     return Report([UdfReport(name, "native" if native else "python", *rest) for name, native, *rest in udfs])

@@ -1,0 +1,16 @@
+# The plugin for Apache Spark is part of the package wherever a JDK and Maven are there to build it.
+option(FIRESTEEL_PLUGIN "Build the plugin for Apache Spark, if a JDK and Maven are found" ${SKBUILD})
+
+if(FIRESTEEL_PLUGIN)
+  find_package(Java 17 COMPONENTS Development)
+  find_program(FIRESTEEL_MAVEN mvn)
+  if(Java_FOUND AND FIRESTEEL_MAVEN)
+    file(REAL_PATH ${Java_JAVAC_EXECUTABLE} javac)
+    cmake_path(SET JAVA_HOME NORMALIZE ${javac}/../..)
+    find_package(JNI REQUIRED OPTIONAL_COMPONENTS JVM)
+    add_subdirectory(src/jni)
+    add_subdirectory(spark-plugin)
+  else()
+    message(WARNING "The plugin for Apache Spark is left out, as it needs a JDK 17 or later and Maven.")
+  endif()
+endif()

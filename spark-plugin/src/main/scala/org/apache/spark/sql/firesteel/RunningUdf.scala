@@ -1,0 +1,102 @@
+package org.apache.spark.sql.firesteel
+
+import scala.collection.mutable
+
+import org.apache.spark.TaskContext
+import org.apache.spark.api.python.PythonFunction
+import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow
+import org.apache.spark.sql.types.DataType
+
+/** One UDF on one partition: its kernel, and the rows that have left it and wait for Python. */
+private final class RunningUdf(recipe: RunningUdf.Recipe, inputs: Seq[PackedColumn], mayLeave: Boolean, task: TaskContext) {
+  private val arguments = recipe.arguments.map(inputs)
+  private val columnsForPython = recipe.arguments.distinct.map(inputs).toArray
+  private lazy val kernel = {
+    val started = recipe.kernel.start(recipe.functions, task)
+    started.left.foreach(reason => recipe.tally.refusals.add(s"on an executor, $reason"))
+    opened = started.toOption
+    opened
+  }
+  private var opened: Option[KernelTask] = None
+  private var rowsRun = 0L
+  private var rowsExited = 0L
+
+  private var unsent = mutable.Queue[InternalRow]()
+  private var answersDue = 0
+  private var answers: Iterator[InternalRow] = Iterator.empty
+  private var conversation: Option[Spark43.Subtask] = None
+
+  /** Whether the next answer would start a worker, which had better get many rows at once. */
+  def isGathering: Boolean = answersDue == 0 && unsent.nonEmpty
+
+  /** Runs on the rows that the inputs hold. Gives whether any has exited. */
+  def run(rows: Int, result: PackedColumn): Boolean = {
+    val exits = kernel.filterNot(_ => mostlyExits) match {
+      case Some(native) => native.run(arguments, rows, result)
+      case None =>
+        result.reset(rows)
+        result.exitAll(rows)
+        rows
+    }
+    rowsRun += rows
+    rowsExited += exits
+    recipe.tally.exits.add(exits.toLong)
+    if (exits > 0) {
+      for (row <- 0 until rows if result.hasExited(row)) {
+        unsent += new GenericInternalRow(columnsForPython.map(column => InternalRow.copyValue(column.get(row))))
+      }
+    }
+    exits > 0
+  }
+
+  private def mostlyExits: Boolean = mayLeave && rowsRun >= RunningUdf.EnoughToJudge && rowsExited > rowsRun / 10 * 9
+
+  /** Puts Python's results in the place of the rows that exited. Rows must be asked for in order. */
+  def answer(result: PackedColumn, from: Int, until: Int): Unit = Advice.explaining {
+    result.dropPutData()
+    for (row <- from until until if result.hasExited(row)) {
+      if (answersDue == 0) send()
+      if (!answers.hasNext) throw new IllegalStateException("A Python worker did not answer for each row.")
+      result.putFrom(row, answers.next(), 0)
+      answersDue -= 1
+      if (answersDue == 0) {
+        answers.foreach(_ => ()) // Accumulators follow the last row.
+        endConversation()
+      }
+    }
+  }
+
+  private def send(): Unit = {
+    val (rows, subtask) = (unsent, new Spark43.Subtask(task))
+    unsent = mutable.Queue()
+    answersDue = rows.size
+    conversation = Some(subtask)
+    answers = recipe.interpreter.run(rows.iterator, subtask)
+  }
+
+  private def endConversation(): Unit = {
+    conversation.foreach(_.end())
+    conversation = None
+    answers = Iterator.empty
+  }
+
+  def close(): Unit = {
+    opened.foreach(_.close())
+    endConversation()
+  }
+}
+
+object RunningUdf {
+  private val EnoughToJudge = 8192
+
+  /** `arguments` are places among the operator's inputs. */
+  final case class Recipe(
+      kernel: Kernel,
+      functions: Seq[PythonFunction],
+      arguments: Seq[Int],
+      resultType: DataType,
+      interpreter: Spark43.Interpreter,
+      tally: Reports.Tally
+  )
+}
