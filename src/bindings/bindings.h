@@ -11,6 +11,7 @@ void bind_functions(nanobind::module_& module);
 void bind_kernels(nanobind::module_& module);
 void bind_numpy(nanobind::module_& module);
 void bind_service(nanobind::module_& module);
+void bind_stores(nanobind::module_& module);
 void bind_library(nanobind::module_& module);
 
 }  // namespace firesteel::bindings

@@ -9,4 +9,5 @@ NB_MODULE(_native, module) {
   firesteel::bindings::bind_library(module);
   firesteel::bindings::bind_numpy(module);
   firesteel::bindings::bind_service(module);
+  firesteel::bindings::bind_stores(module);
 }

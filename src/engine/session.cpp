@@ -62,7 +62,7 @@ class Session final : public connect::Backend {
                    [&](const ast::WriteFiles& write) {
                      const PlanPtr best = optimized(analyze(write.input, request), request);
                      attempt(request, [&](Execution& execution) {
-                       cache_.refresh(write_files(execution.lowering, *best, write), [&](const plan::FileSet& files) {
+                       cache_.refresh(write_files(execution.lowering, *best, write).target, [&](const plan::FileSet& files) {
                          return list_again(execution.lowering, files);
                        });
                      });

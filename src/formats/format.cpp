@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <filesystem>
-
 #include "common/names.h"
 #include "runtime/spark/number_text.h"
 
@@ -12,15 +10,14 @@ namespace firesteel::formats {
 void while_reading(const std::string& path, const std::function<void()>& work) {
   const auto failure = [&](std::string_view subclass, std::string_view cause) {
     return Error(ErrorKind::Execution, fmt::format("FAILED_READ_FILE.{}", subclass),
-                 fmt::format("Encountered error while reading file file://{}. {}", path, cause));
+                 fmt::format("Encountered error while reading file {}{}. {}", path.starts_with('/') ? "file://" : "", path, cause));
   };
   try {
     work();
   } catch (const BadFile& cause) {
     throw failure("NO_HINT", cause.what());
-  } catch (const std::filesystem::filesystem_error& cause) {
-    const bool is_missing = cause.code() == std::errc::no_such_file_or_directory;
-    throw failure(is_missing ? "FILE_NOT_EXIST" : "NO_HINT", cause.code().message() + ".");
+  } catch (const FileError& cause) {
+    throw failure(cause.is_missing() ? "FILE_NOT_EXIST" : "NO_HINT", cause.reason());
   } catch (const Error& cause) {
     if (cause.kind() != ErrorKind::Execution) throw;
     throw failure("NO_HINT", cause.what());

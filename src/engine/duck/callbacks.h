@@ -12,6 +12,7 @@
 #include <variant>
 #include <vector>
 
+#include "formats/io/bytes.h"
 #include "plan/expression.h"
 
 namespace duckdb::cxx {
@@ -44,6 +45,16 @@ struct RowSource {
   bool rows_are_exact = true;
 };
 
+// Files that DuckDB reads through us.
+struct FileSource {
+  std::function<std::shared_ptr<formats::InputFile>(const std::string& path)> open;
+};
+
+// A file that DuckDB writes through us, and leaves to us to finish.
+struct FileSink {
+  formats::ByteSink& bytes;
+};
+
 // DuckDB hands on only the text of an exception, so the query keeps the exception itself.
 class Failures {
  public:
@@ -58,7 +69,7 @@ class Failures {
 };
 
 struct Callback {
-  std::variant<ScalarCall, RowSource> target;
+  std::variant<ScalarCall, RowSource, FileSource, FileSink> target;
   Failures& failures;
 };
 

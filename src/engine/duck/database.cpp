@@ -6,6 +6,7 @@
 #include <duckdb_cpp.hpp>
 #include <system_error>
 
+#include "engine/duck/file_bridge.h"
 #include "engine/duck/sql_text.h"
 
 namespace firesteel::engine {
@@ -37,6 +38,7 @@ Database::Database() : spill_folder_(make_private_folder()) {
   for (const std::string_view setting : settings) connection.Execute(fmt::format("SET GLOBAL {}", setting)).Drain();
   connection.Execute("SET GLOBAL temp_directory = " + quoted_text(spill_folder_.string())).Drain();
   callbacks_.register_functions(connection);
+  register_file_bridge(connection, callbacks_);
 }
 
 Database::~Database() {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "engine/duck/database.h"
+#include "engine/duck/file_bridge.h"
 #include "engine/duck/sql_text.h"
 #include "engine/duck/vectors.h"
 
@@ -68,6 +69,16 @@ std::string Query::add(ScalarCall call, Purity purity) {
 std::string Query::add(RowSource source) {
   callbacks_.push_back(database_.callbacks().add({std::move(source), failures_}));
   return fmt::format("{}({})", CallbackRegistry::table_function, callbacks_.back());
+}
+
+std::string Query::add(FileSource source) {
+  callbacks_.push_back(database_.callbacks().add({std::move(source), failures_}));
+  return fmt::format("{}: {}", file_source_option, callbacks_.back());
+}
+
+std::string Query::add(FileSink sink) {
+  callbacks_.push_back(database_.callbacks().add({sink, failures_}));
+  return fmt::format("'{}{}'", file_sink_prefix, callbacks_.back());
 }
 
 void Query::read_chunks(const std::string& sql, std::span<const DataType> types,

@@ -26,6 +26,10 @@ class Query {
   std::string add(ScalarCall call, Purity purity);
   // Gives SQL for a FROM clause.
   std::string add(RowSource source);
+  // Gives a field for the struct that names a file to DuckDB's readers, beside its `filename`.
+  std::string add(FileSource source);
+  // Gives SQL for the path after COPY ... TO.
+  std::string add(FileSink sink);
 
   // The first columns of the result must have these types. Chunks come in order, on the calling thread.
   void read_chunks(const std::string& sql, std::span<const DataType> types,

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "engine/lowering/lowering.h"
+#include "formats/io/bytes.h"
 #include "formats/options.h"
 #include "plan/file_set.h"
 
@@ -44,7 +45,7 @@ class FileWriter {
 
   virtual std::string extension() const = 0;
   // Writes the rows of a fragment in its order. `values` is SQL for each field.
-  virtual void write(Query& query, const Fragment& rows, const Texts& values, const std::string& path) = 0;
+  virtual void write(Query& query, const Fragment& rows, const Texts& values, std::unique_ptr<formats::ByteSink> file) = 0;
 };
 
 // These take the options that they honour. An empty format is the session's default.

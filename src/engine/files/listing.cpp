@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 #include <fnmatch.h>
-#include <glob.h>
 
 #include <algorithm>
 #include <numeric>
@@ -12,49 +11,33 @@
 #include "common/names.h"
 #include "engine/files/format.h"
 #include "engine/files/partition_values.h"
+#include "engine/files/roots.h"
 
 namespace firesteel::engine {
 namespace {
-
-namespace fs = std::filesystem;
 
 struct FoundFile {
   plan::DataFile file;
   std::vector<PartitionFolder> folders;
 };
 
-std::vector<fs::path> expand(const std::string& written) {
-  const fs::path path = local_path(written);
-  std::vector<fs::path> matches;
-  if (written.find_first_of("{}[]*?\\") == std::string::npos) {
-    if (fs::exists(path)) matches.push_back(path);
-  } else {
-    glob_t found{};
-    const std::unique_ptr<glob_t, void (*)(glob_t*)> owner(&found, ::globfree);
-    if (::glob(path.c_str(), GLOB_BRACE, nullptr, &found) == 0)
-      matches.assign(found.gl_pathv, found.gl_pathv + found.gl_pathc);
-  }
-  if (matches.empty())
-    throw analysis_error("PATH_NOT_FOUND", fmt::format("Path does not exist: file:{}.", path.string()));
-  return matches;
-}
-
 class Listing {
  public:
   explicit Listing(formats::Options& options)
       : recursive_(options.take_flag("recursiveFileLookup", false)), name_pattern_(options.take("pathGlobFilter")) {
-    if (const std::optional<std::string> base = options.take("basePath")) base_ = local_path(*base);
+    if (const std::optional<std::string> base = options.take("basePath")) base_ = absolute_path(*base);
   }
 
-  void add_root(const fs::path& root) {
-    const bool is_folder = fs::is_directory(root);
-    const fs::path base = base_.value_or(is_folder ? root : root.parent_path());
-    if (root.lexically_relative(base).string().starts_with("..")) {
+  void add_root(Root root) {
+    const std::string base = base_.value_or(std::string(root.is_folder ? root.path : parent_of(root.path)));
+    if (!relative_to(base, root.path)) {
       throw Error(ErrorKind::IllegalArgument, "",
-                  fmt::format("Wrong basePath {} for the root path: {}", base.string(), root.string()));
+                  fmt::format("Wrong basePath {} for the root path: {}", base, root.path));
     }
-    if (!is_folder) return add_file(root, base, true);
-    add_folder(root, base, true);
+    for (FileInfo& file : root.files) {
+      const bool is_in_root = !root.is_folder || parent_of(file.path) == root.path;
+      add_file(std::move(file), base, is_in_root);
+    }
   }
 
   // Without partitions, Spark reads only the files that lie directly in a root.
@@ -65,35 +48,24 @@ class Listing {
           ErrorKind::Runtime, "CONFLICTING_DIRECTORY_STRUCTURES",
           fmt::format("Conflicting directory structures detected: {} and {}. If the paths are partition directories, "
                       "set the option \"basePath\" to the root of the table. Else load them separately.",
-                      bases_.begin()->string(), bases_.rbegin()->string()));
+                      *bases_.begin(), *bases_.rbegin()));
     }
     return std::move(partitioned_);
   }
 
  private:
-  void add_folder(const fs::path& folder, const fs::path& base, bool is_root) {
-    for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-      if (!entry.is_directory()) {
-        add_file(entry.path(), base, is_root);
-      } else if (!is_hidden(entry.path().filename().string())) {
-        add_folder(entry.path(), base, false);
-      }
-    }
-  }
-
-  void add_file(const fs::path& path, const fs::path& base, bool is_in_root) {
-    if (is_hidden(path.filename().string())) return;
-    if (name_pattern_ && ::fnmatch(name_pattern_->c_str(), path.filename().c_str(), 0) != 0) return;
-    FoundFile found{{path.string(), fs::file_size(path)}};
+  void add_file(FileInfo file, std::string_view base, bool is_in_root) {
+    if (name_pattern_ && ::fnmatch(name_pattern_->c_str(), std::string(name_of(file.path)).c_str(), 0) != 0) return;
+    FoundFile found{{std::move(file.path), file.size}};
     // Spark walks up from the file, past plain folders, and then through the key=value ones.
-    fs::path folder = path.parent_path();
-    for (; !recursive_ && folder != base; folder = folder.parent_path()) {
-      std::optional<PartitionFolder> partition = parse_folder_name(folder.filename().string());
+    std::string_view folder = parent_of(found.file.path);
+    for (; !recursive_ && folder.size() > base.size(); folder = parent_of(folder)) {
+      std::optional<PartitionFolder> partition = parse_folder_name(name_of(folder));
       if (!partition && !found.folders.empty()) break;
       if (partition) found.folders.insert(found.folders.begin(), std::move(*partition));
     }
     if (!found.folders.empty()) {
-      bases_.insert(folder);
+      bases_.emplace(folder);
       partitioned_.push_back(std::move(found));
     } else if (is_in_root || recursive_) {
       plain_.push_back(std::move(found));
@@ -102,22 +74,14 @@ class Listing {
 
   bool recursive_;
   std::optional<std::string> name_pattern_;
-  std::optional<fs::path> base_;
+  std::optional<std::string> base_;
   std::vector<FoundFile> plain_;
   std::vector<FoundFile> partitioned_;
-  std::set<fs::path> bases_;
+  std::set<std::string> bases_;
 };
 
-std::vector<FoundFile> find_files(const std::vector<std::string>& roots, Listing listing) {
-  try {
-    for (const std::string& root : roots) {
-      for (const fs::path& match : expand(root)) listing.add_root(match);
-    }
-  } catch (const fs::filesystem_error& failure) {
-    throw Error(
-        ErrorKind::Execution, "FAILED_READ_FILE.NO_HINT",
-        fmt::format("Encountered error while listing {}: {}.", failure.path1().string(), failure.code().message()));
-  }
+std::vector<FoundFile> find_files(Lowering& lowering, const std::vector<std::string>& paths, Listing listing) {
+  for (Root& root : list_roots(paths, lowering.settings, lowering.query.cancellation())) listing.add_root(std::move(root));
   std::vector<FoundFile> found = std::move(listing).files();
   std::ranges::sort(found, {}, [](const FoundFile& each) -> const std::string& { return each.file.path; });
   return found;
@@ -148,7 +112,7 @@ std::shared_ptr<const plan::FileSet> open_files(Lowering& lowering, const ast::R
   refuse_other_options(options, fmt::format("the {} reader", files.format));
 
   std::vector<std::vector<PartitionFolder>> folders;
-  for (FoundFile& found : find_files(files.roots, std::move(listing))) {
+  for (FoundFile& found : find_files(lowering, files.roots, std::move(listing))) {
     files.files.push_back(std::move(found.file));
     folders.push_back(std::move(found.folders));
   }

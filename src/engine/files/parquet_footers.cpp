@@ -117,14 +117,14 @@ class SchemaTree {
 };
 
 // Calls `visit` with the path and the other columns of each row of one of DuckDB's metadata functions.
-void for_each_row(Query& query, std::string_view function, std::span<const plan::DataFile> files, const Texts& texts,
+void for_each_row(Query& query, std::string_view function, const std::string& files, const Texts& texts,
                   const Texts& numbers, const std::function<void(const std::string&, const Value::List&)>& visit) {
   Texts columns = {"file_name"};
   std::vector<DataType> types(1 + texts.size(), TypeId::String);
   types.resize(types.size() + numbers.size(), TypeId::Long);
   for (const std::string& text : texts) columns.push_back(fmt::format("coalesce({}, '')", text));
   for (const std::string& number : numbers) columns.push_back(fmt::format("coalesce({}, 0)::BIGINT", number));
-  query.read(fmt::format("SELECT {} FROM {}({})", joined(columns), function, path_list_sql(files)), types,
+  query.read(fmt::format("SELECT {} FROM {}({})", joined(columns), function, files), types,
              [&](const Batch& batch) {
                for (size_t row = 0; row < batch.rows; ++row) {
                  Value::List values;
@@ -135,7 +135,7 @@ void for_each_row(Query& query, std::string_view function, std::span<const plan:
              });
 }
 
-std::unordered_map<std::string, ParquetFooter> read_footers(Query& query, std::span<const plan::DataFile> files) {
+std::unordered_map<std::string, ParquetFooter> read_footers(Query& query, const std::string& files) {
   std::unordered_map<std::string, std::vector<SchemaElement>> schemas;
   for_each_row(query, "parquet_schema", files,
                {"name", "type", "converted_type", "logical_type", "duckdb_type", "repetition_type"},
@@ -162,52 +162,33 @@ std::unordered_map<std::string, ParquetFooter> read_footers(Query& query, std::s
 
 }  // namespace
 
-std::vector<FooterPtr> ParquetFooters::read(Query& query, std::span<const plan::DataFile> files) {
-  std::vector<FooterPtr> footers(files.size());
-  std::vector<Version> versions;
-  std::vector<plan::DataFile> unread;
+std::vector<FooterPtr> ParquetFooters::read(Query& query, const ParquetFiles& files) {
+  const std::vector<ParquetFile>& all = files.all();
+  std::vector<FooterPtr> footers(all.size());
+  std::vector<ParquetFile> unread;
   std::unordered_set<std::string_view> listed;
-  for (size_t i = 0; i < files.size(); ++i) {
-    std::error_code failure;
-    versions.push_back(
-        {std::filesystem::file_size(files[i].path, failure), std::filesystem::last_write_time(files[i].path, failure)});
-    if (failure) {
-      throw Error(ErrorKind::Execution, "FAILED_READ_FILE.FILE_NOT_EXIST",
-                  fmt::format("Encountered error while reading file {}. {}. If the files have been updated, make the "
-                              "DataFrame again.",
-                              files[i].path, failure.message()));
-    }
+  for (size_t i = 0; i < all.size(); ++i) {
     const std::scoped_lock lock(mutex_);
-    const auto known = known_.find(files[i].path);
-    if (known != known_.end() && known->second.first == versions[i]) {
+    const auto known = known_.find(all[i].path);
+    if (known != known_.end() && known->second.first == all[i].version) {
       footers[i] = known->second.second;
-    } else if (listed.insert(files[i].path).second) {
-      unread.push_back(files[i]);
+    } else if (listed.insert(all[i].path).second) {
+      unread.push_back(all[i]);
     }
   }
   if (unread.empty()) return footers;
 
-  const std::unordered_map<std::string, ParquetFooter> fresh = read_footers(query, unread);
+  std::unordered_map<std::string, ParquetFooter> fresh;
+  files.with_footers_at_hand(unread, [&](const std::string& list) { fresh.merge(read_footers(query, list)); });
   constexpr size_t most_remembered = 20'000;
   const std::scoped_lock lock(mutex_);
   if (known_.size() > most_remembered) known_.clear();
-  for (size_t i = 0; i < files.size(); ++i) {
+  for (size_t i = 0; i < all.size(); ++i) {
     if (footers[i]) continue;
-    footers[i] = std::make_shared<const ParquetFooter>(fresh.at(files[i].path));
-    known_[files[i].path] = {versions[i], footers[i]};
+    footers[i] = std::make_shared<const ParquetFooter>(fresh.at(all[i].path));
+    known_[all[i].path] = {all[i].version, footers[i]};
   }
   return footers;
-}
-
-std::string path_list_sql(std::span<const plan::DataFile> files) {
-  Texts paths;
-  for (const plan::DataFile& file : files) {
-    std::string pattern;
-    for (const char c : file.path)
-      pattern += c == '*' || c == '?' || c == '[' ? fmt::format("[{}]", c) : std::string(1, c);
-    paths.push_back(quoted_text(pattern));
-  }
-  return "[" + joined(paths) + "]";
 }
 
 }  // namespace firesteel::engine

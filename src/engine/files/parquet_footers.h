@@ -1,13 +1,10 @@
 #pragma once
 
-#include <filesystem>
 #include <memory>
 #include <mutex>
-#include <span>
 #include <unordered_map>
 
-#include "engine/duck/query.h"
-#include "plan/file_set.h"
+#include "engine/files/parquet_files.h"
 
 namespace firesteel::engine {
 
@@ -32,21 +29,11 @@ using FooterPtr = std::shared_ptr<const ParquetFooter>;
 // Reads footers, and remembers those of files that have not changed. Threads may share it.
 class ParquetFooters {
  public:
-  std::vector<FooterPtr> read(Query& query, std::span<const plan::DataFile> files);
+  std::vector<FooterPtr> read(Query& query, const ParquetFiles& files);
 
  private:
-  struct Version {
-    uintmax_t size;
-    std::filesystem::file_time_type changed;
-
-    bool operator==(const Version&) const = default;
-  };
-
   std::mutex mutex_;
-  std::unordered_map<std::string, std::pair<Version, FooterPtr>> known_;
+  std::unordered_map<std::string, std::pair<std::string, FooterPtr>> known_;  // by path, with the version
 };
-
-// The paths as a list for DuckDB, which would take * ? and [ in them for patterns.
-std::string path_list_sql(std::span<const plan::DataFile> files);
 
 }  // namespace firesteel::engine

@@ -106,9 +106,7 @@ class Conversion {
     if (wanted.is(TypeId::Map)) {
       const std::string key = value(stored.children[0], wanted.key().type, item + ".key");
       const std::string mapped = value(stored.children[1], wanted.value().type, item + ".value");
-      if (key == item + ".key" && mapped == item + ".value") return sql;
-      return fmt::format("map_from_entries(list_transform(map_entries({}), lambda {}: {{'k': {}, 'v': {}}}))", sql,
-                         item, key, mapped);
+      return key == item + ".key" && mapped == item + ".value" ? sql : transformed_map(sql, item, key, mapped);
     }
     Texts fields;
     for (const Field& member : wanted.fields()) {
@@ -146,7 +144,8 @@ class ParquetReader final : public FileReader {
     if (files.empty()) throw unable_to_infer_schema("Parquet");
     if (!merges_) files.resize(1);
     DataType schema = TypeId::Null;
-    for (const FooterPtr& footer : lowering.footers.read(lowering.query, files)) {
+    const ParquetFiles opened(lowering.query, lowering.settings, files);
+    for (const FooterPtr& footer : lowering.footers.read(lowering.query, opened)) {
       schema = merged(schema, schema_of(*footer), names_);
     }
     return {schema.fields().begin(), schema.fields().end()};
@@ -154,7 +153,8 @@ class ParquetReader final : public FileReader {
 
   // DuckDB would cast each file to the first one's types, even with loss, so each run of like files has its own scan.
   FileRows scan(Lowering& lowering, const plan::FileSet& files, const std::vector<size_t>& wanted) override {
-    const std::vector<FooterPtr> footers = lowering.footers.read(lowering.query, files.files);
+    const ParquetFiles opened(lowering.query, lowering.settings, files.files);
+    const std::vector<FooterPtr> footers = lowering.footers.read(lowering.query, opened);
     FileRows rows{.file = "file_position", .row = "row_position"};
     for (const FooterPtr& footer : footers) rows.extents.push_back({footer->rows, FileExtent::Split::Evenly});
     for (size_t i = 0; i < wanted.size(); ++i) rows.values.push_back(fmt::format("value{}", i));
@@ -173,7 +173,7 @@ class ParquetReader final : public FileReader {
       // A row group's statistics say nothing of NaN, which Spark's comparisons put above every number.
       runs.push_back(fmt::format(
           "SELECT {} FROM read_parquet({}, hive_partitioning = false, can_have_nan = true) AS files({})",
-          joined(select), path_list_sql(std::span(files.files).subspan(first, end - first)), joined(stored)));
+          joined(select), opened.list_sql(std::span(opened.all()).subspan(first, end - first)), joined(stored)));
     }
     rows.from = "(" + joined(runs, " UNION ALL ") + ")";
     return rows;
@@ -185,6 +185,10 @@ class ParquetReader final : public FileReader {
 };
 
 }  // namespace
+
+std::string transformed_map(std::string_view map, std::string_view entry, std::string_view key, std::string_view value) {
+  return fmt::format("map_from_entries(list_transform(map_entries({}), lambda {}: {{'k': {}, 'v': {}}}))", map, entry, key, value);
+}
 
 std::unique_ptr<FileReader> parquet_reader(formats::Options& options, const plan::Settings& settings) {
   return std::make_unique<ParquetReader>(options, settings);

@@ -22,9 +22,8 @@ std::string with_field_names(const DataType& type, const std::string& sql) {
   if (type.is(TypeId::Array))
     return fmt::format("list_transform({}, lambda {}: {})", sql, item, with_field_names(type.element().type, item));
   if (type.is(TypeId::Map)) {
-    return fmt::format("map_from_entries(list_transform(map_entries({}), lambda {}: {{'k': {}, 'v': {}}}))", sql, item,
-                       with_field_names(type.key().type, item + ".key"),
-                       with_field_names(type.value().type, item + ".value"));
+    return transformed_map(sql, item, with_field_names(type.key().type, item + ".key"),
+                           with_field_names(type.value().type, item + ".value"));
   }
   require_distinct_names(type);
   Texts fields;
@@ -63,7 +62,7 @@ class ParquetWriter final : public FileWriter {
 
   std::string extension() const override { return fmt::format("{}.parquet", codec_.extension); }
 
-  void write(Query& query, const Fragment& rows, const Texts& values, const std::string& path) override {
+  void write(Query& query, const Fragment& rows, const Texts& values, std::unique_ptr<formats::ByteSink> file) override {
     Texts columns;
     Texts names;
     for (const Field& field : schema_.fields()) {
@@ -72,8 +71,9 @@ class ParquetWriter final : public FileWriter {
     }
     query.run(fmt::format(
         "COPY (FROM ({}) AS named({})) TO {} (FORMAT parquet, COMPRESSION {}, KV_METADATA {{{}: encode({})}})",
-        final_select(rows, columns), joined(names), quoted_text(path), codec_.duckdb_name,
+        final_select(rows, columns), joined(names), query.add(FileSink{*file}), codec_.duckdb_name,
         quoted_text(spark_schema_key), quoted_text(data_type_to_json(schema_))));
+    file->finish();
   }
 
  private:

@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "engine/duck/vectors.h"
+#include "engine/files/file_reading.h"
 #include "engine/files/text_files.h"
 
 namespace firesteel::engine {
@@ -11,29 +12,17 @@ namespace {
 
 using formats::Compression;
 
-// Lets a query be stopped inside a long stretch that gives no rows.
-class CancellableSource final : public formats::ByteSource {
- public:
-  CancellableSource(std::unique_ptr<formats::ByteSource> source, const Cancellation& cancellation)
-      : source_(std::move(source)), cancellation_(cancellation) {}
-
-  size_t read(char* into, size_t most) override {
-    cancellation_.throw_if_cancelled();
-    return source_->read(into, most);
-  }
-
- private:
-  std::unique_ptr<formats::ByteSource> source_;
-  const Cancellation& cancellation_;
+struct Pieces {
+  std::vector<formats::Piece> pieces;
+  std::vector<int64_t> file_of_piece;
 };
 
 // All that the threads of one scan share.
 struct Scan {
   std::shared_ptr<const formats::InputFormat> format;
   std::function<formats::RowReader(const formats::Piece&)> open;
+  Pieces input;
   std::vector<DataType> types;
-  std::vector<formats::Piece> pieces;
-  std::vector<int64_t> file_of_piece;
 };
 
 // The chunk has the wanted columns, then the file's position, then the row's.
@@ -55,9 +44,9 @@ void fill_chunk(duck::DataChunk& chunk, formats::RowReader& reader, const std::v
 
 PieceReader read_piece(const Scan& scan, size_t index) {
   return [&scan, index, reader = std::shared_ptr<formats::RowReader>()](duck::DataChunk& chunk) mutable {
-    formats::while_reading(scan.pieces[index].path, [&] {
-      if (!reader) reader = std::make_shared<formats::RowReader>(scan.open(scan.pieces[index]));
-      fill_chunk(chunk, *reader, scan.types, scan.file_of_piece[index]);
+    formats::while_reading(scan.input.pieces[index].path, [&] {
+      if (!reader) reader = std::make_shared<formats::RowReader>(scan.open(scan.input.pieces[index]));
+      fill_chunk(chunk, *reader, scan.types, scan.input.file_of_piece[index]);
     });
   };
 }
@@ -69,8 +58,7 @@ class TextFileReader final : public FileReader {
   std::vector<Field> infer_schema(Lowering& lowering, std::span<const plan::DataFile> files) override {
     std::vector<plan::DataFile> ordered(files.begin(), files.end());
     sort_for_reading(ordered);
-    std::vector<formats::Piece> pieces;
-    for (const plan::DataFile& file : ordered) add_pieces(pieces, file, lowering.query.cancellation());
+    const std::vector<formats::Piece> pieces = cut(lowering, ordered).pieces;
     // A source without rows borrows DuckDB's threads.
     return format_->infer_schema(pieces, [&](const std::function<void(size_t)>& work) {
       RowSource source{
@@ -84,7 +72,7 @@ class TextFileReader final : public FileReader {
   }
 
   FileRows scan(Lowering& lowering, const plan::FileSet& files, const std::vector<size_t>& wanted) override {
-    const auto scan = std::make_shared<Scan>(Scan{format_, format_->reader(files.data_fields, wanted)});
+    const auto scan = std::make_shared<Scan>(Scan{format_, format_->reader(files.data_fields, wanted), cut(lowering, files.files)});
     FileRows rows{.file = "file_position", .row = "row_position"};
     RowSource source{.rows = 1, .rows_are_exact = false};
     for (const size_t field : wanted) {
@@ -96,12 +84,10 @@ class TextFileReader final : public FileReader {
     source.columns.emplace_back(rows.row, TypeId::Long);
     constexpr size_t bytes_per_value = 8;
     for (const plan::DataFile& file : files.files) {
-      add_pieces(scan->pieces, file, lowering.query.cancellation());
-      scan->file_of_piece.resize(scan->pieces.size(), std::ssize(rows.extents));
       rows.extents.push_back({file.size, can_split(file) ? FileExtent::Split::AtOffsets : FileExtent::Split::Never});
       source.rows += file.size / bytes_per_value / (files.data_fields.size() + 1);
     }
-    source.pieces = scan->pieces.size();
+    source.pieces = scan->input.pieces.size();
     source.open = [scan](size_t index) { return read_piece(*scan, index); };
     rows.from = lowering.query.add(std::move(source));
     return rows;
@@ -112,20 +98,24 @@ class TextFileReader final : public FileReader {
     return format_->can_split() && formats::compression_of_file(file.path) == Compression::None;
   }
 
-  void add_pieces(std::vector<formats::Piece>& pieces, const plan::DataFile& file,
-                  const Cancellation& cancellation) const {
+  Pieces cut(Lowering& lowering, std::span<const plan::DataFile> files) const {
     constexpr uint64_t piece_size = uint64_t{4} << 20;
-    formats::Piece piece{.path = file.path};
-    piece.open = [path = file.path, compression = formats::compression_of_file(file.path),
-                  &cancellation](uint64_t offset) {
-      return std::make_unique<CancellableSource>(formats::decompressed(formats::read_file(path, offset), compression),
-                                                 cancellation);
-    };
-    if (!can_split(file)) return pieces.push_back(std::move(piece));
-    for (; piece.begin < file.size; piece.begin = piece.end) {
-      piece.end = std::min(piece.begin + piece_size, file.size);
-      pieces.push_back(piece);
+    Pieces cut;
+    std::vector<uint64_t> sizes;
+    for (int64_t position = 0; const plan::DataFile& file : files) {
+      const bool splits = can_split(file);
+      if (!splits) cut.pieces.push_back({.path = file.path});
+      for (uint64_t begin = 0; splits && begin < file.size; begin += piece_size)
+        cut.pieces.push_back({.path = file.path, .begin = begin, .end = std::min(begin + piece_size, file.size)});
+      cut.file_of_piece.resize(cut.pieces.size(), position++);
+      sizes.resize(cut.pieces.size(), file.size);
     }
+    connect_pieces(cut.pieces, sizes, lowering.settings, lowering.query.cancellation());
+    for (formats::Piece& piece : cut.pieces) {
+      piece.open = [open = std::move(piece.open), compression = formats::compression_of_file(piece.path)](
+                       uint64_t offset) { return formats::decompressed(open(offset), compression); };
+    }
+    return cut;
   }
 
   std::shared_ptr<const formats::InputFormat> format_;

@@ -14,9 +14,9 @@ class TextFileWriter final : public FileWriter {
     return format_.extension + std::string(formats::extension_of(format_.compression));
   }
 
-  void write(Query& query, const Fragment& rows, const Texts& values, const std::string& path) override {
+  void write(Query& query, const Fragment& rows, const Texts& values, std::unique_ptr<formats::ByteSink> bytes) override {
     const std::unique_ptr<formats::ByteSink> file =
-        formats::encoded(formats::compressed(formats::write_file(path), format_.compression), format_.charset);
+        formats::encoded(formats::compressed(std::move(bytes), format_.compression), format_.charset);
     file->write(format_.header);
     const std::string line = query.add(printing_call(), Purity::Fallible) + ", " + joined(values) + ")";
     Arena arena;

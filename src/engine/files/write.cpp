@@ -16,7 +16,6 @@ namespace firesteel::engine {
 namespace {
 
 using namespace plan;
-namespace fs = std::filesystem;
 
 struct Layout {
   Columns data;
@@ -101,14 +100,14 @@ void write_runs(Lowering& lowering, Fragment rows, const Layout& layout, const T
   Texts names;  // of their own, as a column may be written twice
   for (size_t i = 0; i < values.size(); ++i) names.push_back(fmt::format("value{}", i));
   const auto write_run = [&](const Value::List& key, const RowBuffer& run) {
-    fs::path folder;
+    Texts folder;
     for (size_t i = 0; i < layout.folders.size(); ++i) {
-      folder /=
-          folder_name({layout.folders[i]->field.name, key[i].is_null() ? std::nullopt : std::optional(key[i].text())});
+      folder.push_back(
+          folder_name({layout.folders[i]->field.name, key[i].is_null() ? std::nullopt : std::optional(key[i].text())}));
     }
     Query query(lowering.query.database(), lowering.query.cancellation());
     writer.write(query, read_back(query, run, names), names,
-                 output.new_file(folder, key.back().integer(), writer.extension()));
+                 output.create_part(joined(folder, "/"), key.back().integer(), writer.extension()));
   };
   read_runs(lowering.query, final_select(rows, columns), types, keys.size(), layout.rows_per_file, write_run);
 }
@@ -122,10 +121,10 @@ void write_rows(Lowering& lowering, const Node& plan, const Layout& layout, File
   for (const ColumnPtr& column : layout.data) values.push_back(column_name(column->id));
   if (rows.placement.partitions.column || !layout.folders.empty() || layout.rows_per_file != SIZE_MAX) {
     write_runs(lowering, rows, layout, values, writer, output);
-    if (!layout.folders.empty() || !output.is_empty()) return;
+    if (!layout.folders.empty() || !output.folders().empty()) return;
     rows.from = "(FROM " + rows.from + " LIMIT 0)";  // A file without rows keeps the schema.
   }
-  writer.write(lowering.query, rows, values, output.new_file("", 0, writer.extension()));
+  writer.write(lowering.query, rows, values, output.create_part("", 0, writer.extension()));
 }
 
 // Only an overwrite may remove anything, even what appears while it runs.
@@ -142,7 +141,7 @@ StagedOutput::Replaces take_replaced(const ast::WriteFiles& command, formats::Op
 
 }  // namespace
 
-fs::path write_files(Lowering& lowering, const Node& plan, const ast::WriteFiles& command) {
+Written write_files(Lowering& lowering, const Node& plan, const ast::WriteFiles& command) {
   for (const ColumnPtr& column : plan.output) {
     if (!column->field.type.contains(TypeId::CalendarInterval)) continue;
     throw analysis_error("UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE",
@@ -154,27 +153,27 @@ fs::path write_files(Lowering& lowering, const Node& plan, const ast::WriteFiles
   const std::unique_ptr<FileWriter> writer =
       make_writer(command.format, fields_of(layout.data), options, lowering.settings);
   const std::string path_option = options.take("path").value_or("");
-  fs::path target = local_path(command.path.empty() ? path_option : command.path);
+  const std::string target = absolute_path(command.path.empty() ? path_option : command.path);
   const StagedOutput::Replaces replaces = take_replaced(command, options, lowering.settings);
   const int64_t most_rows =
       options.take_integer("maxRecordsPerFile", lowering.settings.number("spark.sql.files.maxRecordsPerFile"));
   if (most_rows > 0) layout.rows_per_file = most_rows;
   refuse_other_options(options, fmt::format("the {} writer", format_name(command.format, lowering.settings)));
+  const Cancellation& cancellation = lowering.query.cancellation();
   try {
-    if (command.mode == SaveMode::Ignore && fs::exists(target)) return target;
-    if (command.mode == SaveMode::ErrorIfExists && fs::exists(target)) {
+    const bool needs_new_path = command.mode == SaveMode::Ignore || command.mode == SaveMode::ErrorIfExists;
+    if (needs_new_path && is_taken(*file_system(target, lowering.settings, cancellation), target)) {
+      if (command.mode == SaveMode::Ignore) return {target};
       throw analysis_error("PATH_ALREADY_EXISTS",
-                           fmt::format("Path file:{} already exists. Set mode as \"overwrite\" to "
-                                       "overwrite the existing path.",
-                                       target.string()));
+                           fmt::format("Path {} already exists. Set mode as \"overwrite\" to overwrite the existing path.",
+                                       qualified(target)));
     }
-    StagedOutput output(target, replaces);
+    StagedOutput output(target, replaces, lowering.settings, cancellation);
     write_rows(lowering, plan, layout, *writer, output);
     output.commit();
-    return target;
-  } catch (const fs::filesystem_error& failure) {
-    throw Error(ErrorKind::Execution, "TASK_WRITE_FAILED",
-                fmt::format("Cannot write to {}: {}.", target.string(), failure.code().message()));
+    return {target, output.folders()};
+  } catch (const formats::FileError& failure) {
+    throw Error(ErrorKind::Execution, "TASK_WRITE_FAILED", fmt::format("Cannot write to {}: {}", target, failure.reason()));
   }
 }
 

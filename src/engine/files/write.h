@@ -1,13 +1,18 @@
 #pragma once
 
-#include <filesystem>
+#include <set>
 
 #include "engine/lowering/lowering.h"
 #include "plan/ast_relation.h"
 
 namespace firesteel::engine {
 
+struct Written {
+  std::string target;
+  std::set<std::string> folders;  // those that got files, relative to the target
+};
+
 // Writes the rows of an optimized plan as the command says, and tells where.
-std::filesystem::path write_files(Lowering& lowering, const plan::Node& plan, const ast::WriteFiles& command);
+Written write_files(Lowering& lowering, const plan::Node& plan, const ast::WriteFiles& command);
 
 }  // namespace firesteel::engine

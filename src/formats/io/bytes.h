@@ -1,6 +1,6 @@
 #pragma once
 
-// Streams of bytes, from and to files.
+// Bytes, from and to files.
 
 #include <cstdint>
 #include <memory>
@@ -8,11 +8,27 @@
 #include <string>
 #include <string_view>
 
+#include "common/error.h"
+
 namespace firesteel::formats {
 
 // What is wrong with a file. Whoever knows which file it is adds its name.
 struct BadFile : std::runtime_error {
   using std::runtime_error::runtime_error;
+};
+
+// What a file system would not do.
+class FileError : public Error {
+ public:
+  FileError(std::string_view path, std::string_view reason, bool is_missing);
+
+  // Without the path, and ending in a full stop.
+  const std::string& reason() const { return reason_; }
+  bool is_missing() const { return is_missing_; }
+
+ private:
+  std::string reason_;
+  bool is_missing_;
 };
 
 class ByteSource {
@@ -30,8 +46,18 @@ class ByteSink {
   virtual void finish() = 0;
 };
 
-// These throw std::filesystem::filesystem_error.
-std::unique_ptr<ByteSource> read_file(const std::string& path, uint64_t offset);
-std::unique_ptr<ByteSink> write_file(const std::string& path);
+// An open file. Threads may share it.
+class InputFile {
+ public:
+  virtual ~InputFile() = default;
+
+  virtual uint64_t size() const = 0;
+  // Changes when the contents do.
+  virtual std::string version() const = 0;
+  // Fails unless all of the range is there.
+  virtual void read(char* into, size_t size, uint64_t offset) = 0;
+
+  std::string read_range(uint64_t offset, size_t size);
+};
 
 }  // namespace firesteel::formats
