@@ -4,6 +4,7 @@
 #include <nanobind/stl/string.h>
 
 #include <condition_variable>
+#include <csignal>
 #include <mutex>
 #include <utility>
 
@@ -48,6 +49,8 @@ class Gate {
     const WithoutGil released;
     std::unique_lock lock(mutex_);
     is_closed_ = true;
+    // pyarrow would wait for these requests too. A store that does not answer must not outlast a second Ctrl-C.
+    if (inside_ > 0) std::ignore = std::signal(SIGINT, SIG_DFL);
     emptied_.wait(lock, [&] { return inside_ == 0; });
   }
 
@@ -134,7 +137,8 @@ class PythonClient final : public engine::StoreClient {
   // Gives `request` the Location of the URL.
   template <class Request>
   auto at(const std::string& url, const Request& request) const {
-    return in_python(url, *settings_, [&](nb::handle stores) { return request(stores.attr("locate")(url, *settings_)); });
+    return in_python(url, *settings_,
+                     [&](nb::handle stores) { return request(stores.attr("locate")(url, *settings_)); });
   }
 
  public:
@@ -167,8 +171,9 @@ class PythonClient final : public engine::StoreClient {
   }
 
   std::shared_ptr<formats::ByteSink> create(const std::string& url) override {
-    return at(url,
-              [&](nb::handle location) { return std::make_shared<OpenObject>(url, settings_, location.attr("create")()); });
+    return at(url, [&](nb::handle location) {
+      return std::make_shared<OpenObject>(url, settings_, location.attr("create")());
+    });
   }
 
   void put(const std::string& url, const std::string& bytes) override {
