@@ -26,6 +26,8 @@ int64_t microseconds_now() {
   return std::chrono::floor<std::chrono::microseconds>(std::chrono::system_clock::now().time_since_epoch()).count();
 }
 
+bool is_costly(const plan::Node& plan) { return estimate_rows(plan) > 10 * few_rows; }
+
 class Session final : public connect::Backend {
  public:
   explicit Session(std::shared_ptr<workers::WorkerPool> workers) : compiler_(std::move(workers)) {}
@@ -42,8 +44,8 @@ class Session final : public connect::Backend {
   void execute(const PlanPtr& plan, const Request& request, const std::function<void(const Batch&)>& sink) override {
     std::vector<DataType> types;
     for (const plan::ColumnPtr& column : plan->output) types.push_back(column->field.type);
-    const PlanPtr best = optimized(plan, request);
     attempt(request, [&](Execution& execution) {
+      const PlanPtr best = optimized(plan, request, &execution.udfs);
       const std::string sql = execution.lowering.statement(*best);
       execution.udfs.may_rerun() ? read_when_complete(execution.query, sql, types, sink)
                                  : execution.query.read(sql, types, sink);
@@ -60,11 +62,12 @@ class Session final : public connect::Backend {
   void run(const ast::Command& command, const Request& request) override {
     std::visit(Overloaded{
                    [&](const ast::WriteFiles& write) {
-                     const PlanPtr best = optimized(analyze(write.input, request), request);
+                     const PlanPtr input = analyze(write.input, request);
                      attempt(request, [&](Execution& execution) {
-                       cache_.refresh(write_files(execution.lowering, *best, write).target, [&](const plan::FileSet& files) {
-                         return list_again(execution.lowering, files);
-                       });
+                       const PlanPtr best = optimized(input, request, &execution.udfs);
+                       cache_.refresh(
+                           write_files(execution.lowering, *best, write).target,
+                           [&](const plan::FileSet& files) { return list_again(execution.lowering, files); });
                      });
                    },
                    [&](const ast::CreateView& view) {
@@ -143,8 +146,14 @@ class Session final : public connect::Backend {
     const Request& request_;
   };
 
-  PlanPtr optimized(const PlanPtr& plan, const Request& request) const {
-    const optimizer::Context context{request.settings, microseconds_now()};
+  // `udfs` is of the attempt that will run the plan, if one will.
+  PlanPtr optimized(const PlanPtr& plan, const Request& request, UdfRunner* udfs = nullptr) {
+    const auto program_of = [&](const plan::ExprPtr& call) {
+      const Verdict verdict = udfs != nullptr ? udfs->prepare(call)->verdict
+                                              : compiler_.compile(*call, request.settings, request.cancellation);
+      return verdict.index() == 0 ? std::get<0>(verdict) : nullptr;
+    };
+    const optimizer::Context context{request.settings, microseconds_now(), program_of, is_costly};
     const auto optimize = [&](const PlanPtr& part) { return optimizer::optimize(part, context); };
     return optimize(cache_.use_in(plan, optimize));
   }

@@ -1,1 +1,1 @@
-firesteel_library(optimizer PUBLIC firesteel_plan PRIVATE firesteel_functions)
+firesteel_library(optimizer PUBLIC firesteel_plan PRIVATE firesteel_compiler firesteel_functions)

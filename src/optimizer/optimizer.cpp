@@ -6,6 +6,7 @@
 
 #include "common/error.h"
 #include "optimizer/rules.h"
+#include "optimizer/sharing.h"
 
 namespace firesteel::optimizer {
 namespace {
@@ -36,6 +37,7 @@ constexpr std::array passes = {
     Pass{"limit_before_project", everywhere<limit_before_project>},
     Pass{"optimize_subqueries", everywhere<optimize_subqueries>},
     Pass{"extract_udfs", everywhere<extract_udfs>},
+    Pass{"derive_scan_filters", everywhere<derive_scan_filters>},
     Pass{"merge_unions", everywhere<merge_unions>},
 };
 
@@ -49,13 +51,7 @@ void require_columns(const Node& before, const Node& after, std::string_view pas
 
 }  // namespace
 
-PlanPtr optimize(const PlanPtr& plan, const Context& context) {
-  constexpr uint32_t max_operators = 200'000;
-  if (plan->size > max_operators) {
-    throw analysis_error("FIRESTEEL_LIMIT", fmt::format("A query may have at most {} operators, counting a DataFrame "
-                                                        "each time that it is used.",
-                                                        max_operators));
-  }
+PlanPtr run_passes(const PlanPtr& plan, const Context& context) {
   PlanPtr result = plan;
   for (const Pass& pass : passes) {
     result = pass.run(result, context);
@@ -63,6 +59,16 @@ PlanPtr optimize(const PlanPtr& plan, const Context& context) {
   }
   result = prune_columns(select_columns(result, plan->output), context);
   return result->output == plan->output ? result : select_columns(result, plan->output);
+}
+
+PlanPtr optimize(const PlanPtr& plan, const Context& context) {
+  constexpr uint32_t max_operators = 200'000;
+  if (plan->size > max_operators) {
+    throw analysis_error("FIRESTEEL_LIMIT", fmt::format("A query may have at most {} operators, counting a DataFrame "
+                                                        "each time that it is used.",
+                                                        max_operators));
+  }
+  return optimize_sharing(plan, context, [&](const PlanPtr& part) { return run_passes(part, context); });
 }
 
 }  // namespace firesteel::optimizer

@@ -4,7 +4,7 @@
 #include <array>
 #include <utility>
 
-#include "functions/functions.h"
+#include "optimizer/conditions.h"
 #include "optimizer/rules.h"
 
 namespace firesteel::optimizer {
@@ -179,7 +179,7 @@ Exprs implied_not_nulls(const ExprPtr& condition, const Context& context) {
   static constexpr std::array<std::string_view, 12> null_if_any_is = {"=", "<", "<=", ">", ">=", "not",
                                                                       "+", "-", "*",  "/", "%",  "cast"};
   if (condition->as<ColumnRef>() != nullptr && condition->nullable) {
-    return {functions::bind({.name = "isnotnull", .arguments = {{{condition}}}}, {context.settings}).expr};
+    return {function("isnotnull", {condition}, context)};
   }
   Exprs implied;
   const auto* call = condition->as<Call>();

@@ -35,17 +35,23 @@ PlanPtr fix_query_start(const PlanPtr& node, const Context& context) {
   });
 }
 
-PlanPtr optimize_subqueries(const PlanPtr& node, const Context& context) {
+PlanPtr rewrite_subqueries(const PlanPtr& node, const std::function<PlanPtr(const Subquery&)>& new_query) {
   const std::function<ExprPtr(const ExprPtr&)> replace = [&](const ExprPtr& part) -> ExprPtr {
     if (part->as<Subquery>() == nullptr) return nullptr;
     Subquery subquery = *part->as<Subquery>();
-    subquery.query =
-        optimize(subquery.kind == SubqueryKind::Exists ? select_columns(subquery.query, {}) : subquery.query, context);
+    subquery.query = new_query(subquery);
     Exprs children = part->children;
     for (ExprPtr& child : children) child = rewrite(child, replace);
     return make_expr(std::move(subquery), std::move(children), part->type, part->nullable);
   };
   return rewrite_exprs(node, HasSubquery, replace);
+}
+
+PlanPtr optimize_subqueries(const PlanPtr& node, const Context& context) {
+  return rewrite_subqueries(node, [&](const Subquery& subquery) {
+    const bool needs_columns = subquery.kind != SubqueryKind::Exists;
+    return run_passes(needs_columns ? subquery.query : select_columns(subquery.query, {}), context);
+  });
 }
 
 // Limit(n, Project(es, x)) => Project(es, Limit(n, x)), so that a UDF sees only n rows.

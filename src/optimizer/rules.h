@@ -6,6 +6,9 @@ namespace firesteel::optimizer {
 
 using plan::PlanPtr;
 
+// The result has the same output.
+PlanPtr run_passes(const PlanPtr& plan, const Context& context);
+
 // Passes rewrite a whole plan, whose output afterwards has at least the columns that it had.
 
 // Drops the columns, and so the UDFs, that nothing uses.
@@ -20,7 +23,10 @@ PlanPtr optimize_subqueries(const PlanPtr& node, const Context& context);
 PlanPtr limit_before_project(const PlanPtr& node, const Context& context);
 PlanPtr merge_unions(const PlanPtr& node, const Context& context);
 PlanPtr extract_udfs(const PlanPtr& node, const Context& context);
+PlanPtr derive_scan_filters(const PlanPtr& node, const Context& context);
 
+// Null where the node has no subquery.
+PlanPtr rewrite_subqueries(const PlanPtr& node, const std::function<PlanPtr(const plan::Subquery&)>& new_query);
 // Makes g(f(x)) one call, as Spark does. `definitions` tells what the columns in `expr` stand for.
 plan::ExprPtr chain_udfs(const plan::ExprPtr& expr, const plan::Substitutions& definitions);
 

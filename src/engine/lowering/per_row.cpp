@@ -55,12 +55,17 @@ Fragment lower(Lowering& lowering, const Node& node, const Project& /*project*/,
 
 Fragment lower(Lowering& lowering, const Node& node, const Filter& /*filter*/, const Needs& needs) {
   // Neighbouring filters are written together, lowest first.
-  Exprs conditions = node.exprs;
-  PlanPtr source = node.input();
-  for (; source->is<Filter>() && !any_has(conditions, Nondeterministic); source = source->input()) {
-    conditions.insert(conditions.begin(), source->exprs.begin(), source->exprs.end());
+  Exprs conditions;
+  Exprs pruning;
+  PlanPtr source;
+  for (const Node* next = &node; next->is<Filter>() && !any_has(conditions, Nondeterministic); next = source.get()) {
+    conditions.insert(conditions.begin(), next->exprs.begin(), next->exprs.end());
+    // Files that Spark would read count towards its partitions.
+    if (!next->as<Filter>()->is_derived || !needs.partition)
+      pruning.insert(pruning.begin(), next->exprs.begin(), next->exprs.end());
+    source = next->input();
   }
-  if (source->is<FileScan>()) source = prune_files(lowering, source, conditions);
+  if (source->is<FileScan>()) source = prune_files(lowering, source, pruning);
   Input input(lowering, source, conditions, without_index(needs));
 
   // DuckDB reorders the conditions of one WHERE, but does not move one that can fail into a subquery.
