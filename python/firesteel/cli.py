@@ -79,9 +79,8 @@ def _pack(output: Path) -> int:
 
     pack(output)
     option = "" if str(output) == DEFAULT_ARCHIVE else f" --environment {output}"
-    print(
-        f"Packed {sys.prefix} into {output} ({output.stat().st_size / 1e6:,.0f} MB). `firesteel submit{option}` ships it."
-    )
+    megabytes = output.stat().st_size / 1e6
+    print(f"Packed {sys.prefix} into {output} ({megabytes:,.0f} MB). `firesteel submit{option}` ships it.")
     return 0
 
 

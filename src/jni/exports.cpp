@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "common/data_type_json.h"
+#include "jni/filter_questions.h"
 #include "jni/kernel_task.h"
 
 namespace firesteel::jni {
@@ -85,6 +86,23 @@ jboolean may_change_arguments(JNIEnv* /*jvm*/, jlong udf) {
   return compiler::may_change_arguments(*udf_at(udf).program) ? JNI_TRUE : JNI_FALSE;
 }
 
+template <class Ask>
+jbyteArray answer(JNIEnv* jvm, jbyteArray question, Ask ask) {
+  const std::string asked = text_of(jvm, question);
+  std::string answered;
+  OwnStack(compiler_stack_bytes).run([&] { answered = ask(asked); });
+  return array_of(jvm, answered);
+}
+
+jbyteArray kept_rows(JNIEnv* jvm, jlong udf, jbyteArray question) {
+  return answer(jvm, question, [&](std::string_view asked) { return rows_to_keep(*udf_at(udf).program, asked); });
+}
+
+jbyteArray kept_ranges(JNIEnv* jvm, jlong udf, jbyteArray question, jint argument) {
+  return answer(jvm, question,
+                [&](std::string_view asked) { return ranges_to_keep(*udf_at(udf).program, asked, argument); });
+}
+
 void release(JNIEnv* /*jvm*/, jlong udf) { delete &udf_at(udf); }
 
 jlong start(JNIEnv* /*jvm*/, jlong udf) { return std::bit_cast<jlong>(new KernelTask(udf_at(udf))); }
@@ -123,6 +141,8 @@ jint register_methods(JNIEnv* jvm) {
   const std::array methods = {
       method<compile>("compile", "([BI[B[B)J"),
       method<may_change_arguments>("mayChangeArguments", "(J)Z"),
+      method<kept_rows>("rowsToKeep", "(J[B)[B"),
+      method<kept_ranges>("rangesToKeep", "(J[BI)[B"),
       method<release>("release", "(J)V"),
       method<start>("start", "(J)J"),
       method<set_argument>("setArgument", "(JI[BI[BI[BI[BI)V"),

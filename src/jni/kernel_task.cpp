@@ -8,9 +8,6 @@
 namespace firesteel::jni {
 namespace {
 
-// Address space, of which only what is used becomes memory.
-constexpr size_t compiler_stack_bytes = size_t{256} << 20;
-constexpr size_t kernel_stack_bytes = size_t{16} << 20;
 constexpr size_t max_result_bytes = size_t{128} << 20;
 
 void require_packable(const DataType& type) {

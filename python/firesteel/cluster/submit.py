@@ -122,7 +122,8 @@ def _require_java() -> None:
     if not shutil.which(os.path.join(java_home, "bin", "java") if java_home else "java"):
         where = f"JAVA_HOME, which is {java_home}, has none" if java_home else "there is no java on the PATH"
         raise ClusterError(
-            f"Apache Spark needs Java 17 or later, and {where}. Install it, or use `firesteel run`, which needs no Java."
+            f"Apache Spark needs Java 17 or later, and {where}. "
+            "Install it, or use `firesteel run`, which needs no Java."
         )
 
 

@@ -31,6 +31,7 @@ private object Extensions {
 private object Rules {
   def inject(extensions: SparkSessionExtensions): Unit = {
     val compiler = new UdfCompiler
+    extensions.injectPreCBORule(new DeriveScanFilters(_, compiler))
     extensions.injectPlannerStrategy(session => new UdfStrategy(session, compiler))
     extensions.injectColumnar(_ => ReadBatchesDirectly)
     extensions.injectResolutionRule(new Reports.Answer(_))

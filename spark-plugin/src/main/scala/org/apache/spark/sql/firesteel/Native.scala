@@ -17,6 +17,8 @@ private[firesteel] object Native {
 
   @native def compile(snapshot: Bytes, mode: Int, columns: Bytes, timeZone: Bytes): Long
   @native def mayChangeArguments(udf: Long): Boolean
+  @native def rowsToKeep(udf: Long, question: Bytes): Bytes
+  @native def rangesToKeep(udf: Long, question: Bytes, argument: Int): Bytes
   @native def release(udf: Long): Unit
 
   @native def start(udf: Long): Long
