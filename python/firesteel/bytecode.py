@@ -246,6 +246,8 @@ class _Normaliser:
             case "LOAD_GLOBAL":
                 load, null = [Step("const", 0, Global(value))], [Step("null")] * (number & 1)
                 return load + null if MINOR >= 13 else null + load
+            case "STORE_GLOBAL":
+                return [Step("store_global", 0, value)]
             case "LOAD_FAST_LOAD_FAST" | "STORE_FAST_LOAD_FAST" | "STORE_FAST_STORE_FAST":
                 first, _, second, _ = name.lower().split("_")
                 return [Step(first, number >> 4), Step(second, number & 15)]

@@ -15,7 +15,7 @@ from uuid import UUID
 from firesteel import library_names, models
 from firesteel.models import enums
 from firesteel.models.output import ExistingLoggers, Logger
-from firesteel.models.stand_ins import Broadcast, Cached, DefaultTable, FunctionTable
+from firesteel.models.stand_ins import Accumulator, Broadcast, Cached, DefaultTable, FunctionTable
 
 # The name of a table entry that makes an equal object, and its arguments.
 _CALLS: dict[type, Callable[[Any], tuple[Any, ...] | None]] = {
@@ -70,7 +70,18 @@ def as_stand_in(value: Any) -> object:
         and kind.__module__.startswith(("pyspark.", "firesteel."))
     ):
         return Broadcast(value.value)
+    if adds_numbers(value):
+        return Accumulator(value.aid)
     return value
+
+
+def adds_numbers(value: Any) -> bool:
+    """Whether it is one of PySpark's accumulators, with the usual way of adding ints or floats."""
+    return (
+        type_name(type(value)) == "pyspark.accumulators.Accumulator"
+        and type_name(type(value.accum_param)) == "pyspark.accumulators.AddingAccumulatorParam"
+        and type(value.accum_param.zero_value) in (int, float)
+    )
 
 
 def named_tuple_fields(kind: type) -> list[str] | None:

@@ -26,7 +26,7 @@ from types import (
 from typing import Any, NamedTuple
 
 from firesteel import bytecode, library_names, local_time, models
-from firesteel.captured import as_call, as_stand_in, has_default_decimal_context, named_tuple_fields, type_name
+from firesteel.captured import adds_numbers, as_call, as_stand_in, has_default_decimal_context, named_tuple_fields, type_name
 
 MAX_INSTRUCTIONS = 50_000
 MAX_ITEMS = 10_000_000
@@ -66,6 +66,7 @@ class _Code(NamedTuple):
     code: CodeType
     namespace: dict[str, Any]
     captured_cells: frozenset[str]
+    accumulator_cells: frozenset[str]
 
 
 class _Holder(NamedTuple):
@@ -157,7 +158,7 @@ class _Snapshot:
             return value
         if value is None or kind is bool or (kind is float and math.isfinite(value)):
             return value
-        key = (id(value.code), id(value.namespace), value.captured_cells) if kind is _Code else id(value)
+        key = (id(value.code), id(value.namespace), *value[2:]) if kind is _Code else id(value)
         if key not in self.numbers:
             self.numbers[key] = len(self.objects)
             self.kept.append(value)
@@ -239,10 +240,12 @@ class _Snapshot:
 
     def function(self, function: FunctionType) -> Node:
         code = function.__code__
+        cells = dict(zip(code.co_freevars, map(_cell_contents, function.__closure__ or ()), strict=True))
+        accumulators = frozenset(name for name, value in cells.items() if adds_numbers(value))
         return {
             "type": "function",
-            "code": self.operand(_Code(code, function.__globals__, frozenset(code.co_freevars))),
-            "items": self.operands(_cell_contents(cell) for cell in function.__closure__ or ()),
+            "code": self.operand(_Code(code, function.__globals__, frozenset(cells), accumulators)),
+            "items": self.operands(cells.values()),
             "defaults": self.operands(function.__defaults__ or ()),
             "keywords": {name: self.operand(value) for name, value in (function.__kwdefaults__ or {}).items()},
         }
@@ -266,7 +269,7 @@ class _Snapshot:
 
     def code(self, source: _Code) -> Node:
         code = source.code
-        instructions = bytecode.normalise(code)
+        instructions = _without_stores_of_accumulators(bytecode.normalise(code), source)
         file = os.path.basename(code.co_filename).encode(errors="replace").decode()
         self.instructions += len(instructions)
         if self.instructions > MAX_INSTRUCTIONS:
@@ -276,7 +279,7 @@ class _Snapshot:
         for each in instructions:
             self.note_names(each, is_model)
             rebinds_cell = each.op == "store_cell" and variables[each.number] in source.captured_cells
-            if rebinds_cell or each.operand in ("the instruction STORE_GLOBAL", "the instruction DELETE_GLOBAL"):
+            if rebinds_cell or each.op == "store_global" or each.operand == "the instruction DELETE_GLOBAL":
                 raise _RefusedError(f"{file}:{each.line}: assigns to a variable that outlives the row")
         return {
             "type": "code",
@@ -314,10 +317,26 @@ class _Snapshot:
             self.may_rebind |= name in _REBINDERS or name.endswith(("an attribute", "DELETE_ATTR", "DELETE_DEREF"))
 
 
+def _without_stores_of_accumulators(instructions: list[bytecode.Instruction], source: _Code) -> list[bytecode.Instruction]:
+    """`total += n` stores back the very accumulator that it has added to."""
+    variables = bytecode.variable_names(source.code)
+
+    def stores_one(each: bytecode.Instruction) -> bool:
+        if each.op == "store_global":
+            return adds_numbers(source.namespace.get(str(each.operand)))
+        return each.op == "store_cell" and variables[each.number] in source.accumulator_cells
+
+    return [
+        each._replace(op="pop", operand=None) if stores_one(each) and before[:3] == ("apply", 2, "operator.iadd") else each
+        for before, each in zip([instructions[0], *instructions], instructions, strict=False)
+    ]
+
+
 def _resolved(operand: object, source: _Code) -> object:
     if type(operand) is CodeType:
         own = frozenset(source.code.co_cellvars)
-        return _Code(operand, source.namespace, (source.captured_cells - own) & frozenset(operand.co_freevars))
+        captured = (source.captured_cells - own) & frozenset(operand.co_freevars)
+        return _Code(operand, source.namespace, captured, source.accumulator_cells & captured)
     if type(operand) is bytecode.Global:
         value = source.namespace.get(operand.name, vars(builtins).get(operand.name, _ABSENT))
         return _Opaque(f"the undefined name {operand.name}") if value is _ABSENT else value

@@ -18,7 +18,7 @@ foreach(source ${hot_sources})
   cmake_path(GET source STEM name)
   add_custom_command(OUTPUT ${name}.bc DEPENDS ${source} DEPFILE ${name}.bc.d
                      COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} ${CMAKE_CXX_COMPILER} -std=c++20 -O2 -DNDEBUG -fPIC
-                             -fno-semantic-interposition -ffp-contract=off -fno-builtin-pow -I${PROJECT_SOURCE_DIR}/src
+                             -fno-semantic-interposition -ffp-contract=off -fno-builtin-pow -fno-math-errno -I${PROJECT_SOURCE_DIR}/src
                              -MD -MF ${name}.bc.d -emit-llvm -c ${source} -o ${name}.bc)
   list(APPEND hot_modules ${name}.bc)
 endforeach()

@@ -7,6 +7,7 @@
 
 #include "codegen/batch_frame.h"
 #include "codegen/body.h"
+#include "codegen/cells.h"
 
 namespace firesteel::codegen {
 namespace {
@@ -16,16 +17,13 @@ using compiler::Op;
 using compiler::Program;
 using python::ColumnType;
 using python::Kind;
-using python::KindSet;
 
-// CPython stops at 1,000 frames, and one level here may stand for a few.
-constexpr uint64_t max_recursion = 150;
 // Up to here, a second loop for batches with no nulls and no selection is worth its compile time.
 constexpr size_t largest_with_dense_loop = 24;
 
 template <class Test>
 bool any_instruction(const Program& program, Test test) {
-  return std::ranges::any_of(program.functions, [&](const compiler::Function& function) {
+  return std::ranges::any_of(program.specialised, [&](const compiler::Function& function) {
     return std::ranges::any_of(function.blocks, [&](const compiler::Block& block) {
       return std::ranges::any_of(block.instructions, [&](const Instruction& each) { return test(function, each); });
     });
@@ -34,25 +32,23 @@ bool any_instruction(const Program& program, Test test) {
 
 // Whether rows are likely to take memory. What others take is freed after the batch.
 bool allocates(const compiler::Function& function, const Instruction& instruction) {
-  if (instruction.op == Op::Argument) return !instruction.targets.empty();
+  if (instruction.op == Op::Argument) return !function.values[instruction.result].kinds.within(scalar_kinds | Kind::Str | Kind::Bytes);
   if (instruction.op != Op::Call || function.values[instruction.result].kinds.empty()) return false;
-  const auto is_object = [](const compiler::Operand& each) { return !each.kinds.within(python::number_kinds); };
-  return !function.values[instruction.result].kinds.within(python::number_kinds) ||
+  const auto is_object = [](const compiler::Operand& each) { return !each.kinds.within(scalar_kinds); };
+  return !function.values[instruction.result].kinds.within(scalar_kinds) ||
          (instruction.entry->can_fail && std::ranges::any_of(instruction.operands, is_object));
 }
 
-bool writes(const compiler::Function& /*function*/, const Instruction& instruction) {
-  return instruction.entry != nullptr && instruction.entry->name == "native.write";
+bool leaves_effects(const compiler::Function& /*function*/, const Instruction& instruction) {
+  return instruction.entry != nullptr && (instruction.entry->name == "native.write" || instruction.entry->name == "native.accumulate");
 }
-
-bool is_flat(const ColumnType& type) { return type.storage <= Storage::Text && type.storage != Storage::Int128; }
 
 class BatchLoop {
  public:
   BatchLoop(Emitter& emitter, const Program& program, std::vector<LLVMValueRef> functions)
       : emit_(emitter), program_(program), functions_(std::move(functions)) {}
 
-  void emit() {
+  void emit(bool has_lanes) {
     emit_.start(functions_[0]);
     const auto load = [&](size_t offset) { return emit_.load_pointer(emit_.frame(), offset); };
     LLVMValueRef inputs = load(offsetof(BatchFrame, inputs));
@@ -64,7 +60,7 @@ class BatchLoop {
     result_ = load(offsetof(BatchFrame, result));
     result_cells_ = load(offsetof(BatchFrame, result_cells));
     result_validity_ = load(offsetof(BatchFrame, result_validity));
-    if (program_.functions[0].size() <= largest_with_dense_loop && !any_instruction(program_, allocates)) {
+    if (!has_lanes && program_.specialised[0].size() <= largest_with_dense_loop && !any_instruction(program_, allocates)) {
       LLVMBasicBlockRef general = emit_.new_block();
       emit_.leave_if(LLVMBuildIsNull(emit_, load(offsetof(BatchFrame, is_dense)), ""), general, false);
       emit_loop(true);
@@ -93,14 +89,14 @@ class BatchLoop {
     row_ = emit_.merge({{LLVMGetParam(functions_[0], 1), before}});
     LLVMBuildStore(emit_, row_, emit_.field(emit_.frame(), offsetof(BatchFrame, row)));
     if (any_instruction(program_, allocates)) emit_.call("native.start_row", {});
-    if (any_instruction(program_, writes)) emit_.call_host(reinterpret_cast<const void*>(&note_output));
-    emit_body(emit_, program_.functions[0],
+    if (any_instruction(program_, leaves_effects)) emit_.call_host(reinterpret_cast<const void*>(&note_effects));
+    emit_body(emit_, program_.specialised[0],
               {.functions = functions_,
                .depth = emit_.word(uint64_t{0}),
                .on_exit = exit,
                .on_failure = exit,
                .read_argument = [this](size_t column) { return read(*program_.arguments[column], inputs_[column]); },
-               .give_back = [this](Words result, KindSet kinds) { store(*program_.result, result, kinds); }});
+               .give_back = [this](Words result, const compiler::Operand& operand) { store(*program_.result, result, operand); }});
     emit_.move_to(exit);
     emit_.call_host(reinterpret_cast<const void*>(&exit_row), true);
     LLVMBuildBr(emit_, next_);
@@ -109,13 +105,6 @@ class BatchLoop {
     LLVMAddIncoming(row_, &next_row, &next_, 1);
     emit_.leave_if(LLVMBuildICmp(emit_, LLVMIntNE, next_row, LLVMGetParam(functions_[0], 2), ""), head, false);
     LLVMBuildRetVoid(emit_);
-  }
-
-  LLVMTypeRef cell_type(Storage storage) const {
-    if (storage == Storage::Text) return emit_.words_type;
-    if (storage == Storage::Float || storage == Storage::Double)
-      return storage == Storage::Float ? emit_.float_type : emit_.double_type;
-    return emit_.integer_type(8 * cell_size(storage));
   }
 
   LLVMValueRef cell_of_row(const Input& input) {
@@ -138,23 +127,12 @@ class BatchLoop {
             LLVMBuildShl(emit_, emit_.word(1), LLVMBuildAnd(emit_, cell, emit_.word(63), ""), "")};
   }
 
-  Words read_present(const ColumnType& type, LLVMValueRef address) {
-    if (type.storage == Storage::Text) {
-      return emit_.call(type.kind == Kind::Str ? "native.read_text" : "native.read_bytes", {emit_.pointer(address)});
-    }
-    LLVMValueRef cell = LLVMBuildLoad2(emit_, cell_type(type.storage), address, "");
-    if (type.kind == Kind::Float)
-      cell = LLVMBuildBitCast(emit_, LLVMBuildFPCast(emit_, cell, emit_.double_type, ""), emit_.word_type, "");
-    if (type.kind == Kind::Bool) cell = LLVMBuildIsNotNull(emit_, cell, "");
-    return {LLVMBuildIntCast2(emit_, cell, emit_.word_type, type.kind == Kind::Int ? 1 : 0, ""), emit_.meta(type.kind)};
-  }
-
   Words read(const ColumnType& type, const Input& input) {
-    if (type.kind > Kind::Bytes)
+    if (!is_read_directly(type, program_))
       return emit_.call("native.read_argument", {pointer_to(type), emit_.pointer(input.view), emit_.integer(row_)});
     LLVMValueRef cell = cell_of_row(input);
-    LLVMValueRef address = emit_.element(cell_type(type.storage), input.cells, cell);
-    if (is_dense_ || !type.nullable) return read_present(type, address);
+    LLVMValueRef address = emit_.element(cell_type(emit_, type.storage), input.cells, cell);
+    if (is_dense_ || !type.nullable) return read_present(emit_, type, program_, address);
     LLVMBasicBlockRef present = emit_.new_block();
     LLVMBasicBlockRef done = emit_.new_block();
     emit_.leave_if(LLVMBuildIsNull(emit_, input.validity, ""), present, false);
@@ -164,7 +142,7 @@ class BatchLoop {
         LLVMBuildIsNotNull(emit_, LLVMBuildAnd(emit_, LLVMBuildLoad2(emit_, emit_.word_type, word, ""), bit, ""), "");
     LLVMBuildCondBr(emit_, is_set, present, done);
     emit_.move_to(present);
-    const Words value = read_present(type, address);
+    const Words value = read_present(emit_, type, program_, address);
     const Words none = emit_.constant(python::Value::none());
     LLVMBuildBr(emit_, done);
     emit_.move_to(done);
@@ -180,28 +158,31 @@ class BatchLoop {
     LLVMBuildStore(emit_, LLVMBuildAnd(emit_, before, LLVMBuildNot(emit_, bit, ""), ""), word);
   }
 
-  void store_present(const ColumnType& type, Words result) {
-    if (type.storage == Storage::Text) {
+  void store_present(const ColumnType& type, Words result, std::optional<python::Value> constant) {
+    LLVMValueRef address = emit_.element(cell_type(emit_, type.storage), result_cells_, row_);
+    const std::string_view text = constant && type.storage == Storage::Text ? python::Str::from(*constant).text : "";
+    if (type.storage != Storage::Text) {
+      LLVMBuildStore(emit_, as_cell(emit_, type, result), address);
+    } else if (constant && text.size() <= TextCell::inline_size) {
+      const auto words = std::bit_cast<std::array<uint64_t, 2>>(TextCell(text));
+      LLVMBuildStore(emit_, emit_.word(words[0]), address);
+      LLVMBuildStore(emit_, emit_.word(words[1]), emit_.field(address, sizeof(uint64_t)));
+    } else {
       emit_.call("native.store_text", {emit_.pointer(result_), emit_.integer(row_), result});
-      return;
     }
-    LLVMTypeRef cell = cell_type(type.storage);
-    LLVMValueRef value =
-        type.kind == Kind::Float
-            ? LLVMBuildFPCast(emit_, LLVMBuildBitCast(emit_, result.payload, emit_.double_type, ""), cell, "")
-            : LLVMBuildIntCast2(emit_, result.payload, cell, 1, "");
-    LLVMBuildStore(emit_, value, emit_.element(cell, result_cells_, row_));
   }
 
-  void store(const ColumnType& type, Words result, KindSet kinds) {
-    if (!is_flat(type)) {
+  void store(const ColumnType& type, Words result, const compiler::Operand& operand) {
+    if (!is_stored_directly(type)) {
       emit_.call("native.store_converted", {pointer_to(type), result, emit_.pointer(result_), emit_.integer(row_)});
-    } else if (!kinds.overlaps(Kind::None)) {
-      store_present(type, result);
+    } else if (operand.kinds == Kind::None) {
+      store_null();
+    } else if (!operand.kinds.overlaps(Kind::None)) {
+      store_present(type, result, program_.specialised[0].values[operand.value].constant);
     } else {
       LLVMBasicBlockRef is_null = emit_.new_block();
       emit_.leave_if(emit_.is(result.meta, Kind::None), is_null, false);
-      store_present(type, result);
+      store_present(type, result, std::nullopt);
       LLVMBuildBr(emit_, next_);
       emit_.move_to(is_null);
       store_null();
@@ -224,7 +205,7 @@ class BatchLoop {
 void emit_recursive(Emitter& emit, const compiler::Function& function, size_t number,
                     const std::vector<LLVMValueRef>& functions) {
   emit.start(functions[number]);
-  const auto give_back = [&](Words result, KindSet /*kinds*/) {
+  const auto give_back = [&](Words result, const compiler::Operand& /*operand*/) {
     std::array words{result.payload, result.meta};
     LLVMBuildAggregateRet(emit, words.data(), words.size());
   };
@@ -247,9 +228,9 @@ void emit_recursive(Emitter& emit, const compiler::Function& function, size_t nu
 
 }  // namespace
 
-void emit_program(Emitter& emitter, const Program& program, const char* name) {
+void emit_program(Emitter& emitter, const Program& program, const char* name, bool has_lanes) {
   std::vector<LLVMValueRef> functions;
-  for (const compiler::Function& function : program.functions) {
+  for (const compiler::Function& function : program.specialised) {
     const bool is_first = functions.empty();
     std::vector<LLVMTypeRef> types(is_first ? 3 : 2 + 2 * function.blocks[0].parameters.size(), emitter.word_type);
     types[0] = emitter.pointer_type;
@@ -258,12 +239,12 @@ void emit_program(Emitter& emitter, const Program& program, const char* name) {
                                         LLVMFunctionType(result, types.data(), types.size(), 0)));
     if (!is_first) LLVMSetLinkage(functions.back(), LLVMInternalLinkage);
   }
-  BatchLoop(emitter, program, functions).emit();
-  for (size_t i = 1; i < functions.size(); ++i) emit_recursive(emitter, program.functions[i], i, functions);
+  BatchLoop(emitter, program, functions).emit(has_lanes);
+  for (size_t i = 1; i < functions.size(); ++i) emit_recursive(emitter, program.specialised[i], i, functions);
 }
 
 bool needs_validity(const Program& program) {
-  return is_flat(*program.result) &&
+  return is_stored_directly(*program.result) &&
          any_instruction(program, [](const compiler::Function& /*function*/, const Instruction& each) {
            return each.op == Op::Return && each.operands[0].kinds.overlaps(Kind::None);
          });

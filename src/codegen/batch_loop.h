@@ -5,8 +5,8 @@
 
 namespace firesteel::codegen {
 
-// Adds the program's BatchFunction to the emitter's module, under `name`.
-void emit_program(Emitter& emitter, const compiler::Program& program, const char* name);
+// Adds the program's BatchFunction to the emitter's module, under `name`. With lanes, it gets few rows.
+void emit_program(Emitter& emitter, const compiler::Program& program, const char* name, bool has_lanes);
 // Whether that function clears bits of the result's validity mask itself.
 bool needs_validity(const compiler::Program& program);
 

@@ -13,7 +13,7 @@ using python::KindSet;
 
 // Their values keep nothing but the kind in their second word.
 constexpr KindSet bare_kinds =
-    python::number_kinds | python::container_kinds | Kind::None | Kind::Exception | Kind::Prepared;
+    python::number_kinds | python::container_kinds | Kind::None | Kind::Date | Kind::TimeDelta | Kind::Exception | Kind::Prepared;
 // In a larger function, inlining costs more compile time than it is likely to win back.
 constexpr size_t largest_with_inlining = 1500;
 
@@ -55,7 +55,8 @@ class Body {
   }
 
   Words words_of(const Operand& operand) {
-    if (const auto& constant = function_.values[operand.value].constant) return emit_.constant(*constant);
+    if (const auto& constant = function_.values[operand.value].constant)
+      return around_.stand_in && constant->is(Kind::Str) ? around_.stand_in(*constant) : emit_.constant(*constant);
     const Words words = values_[operand.value];
     return is_bare(operand.kinds) ? Words{words.payload, emit_.meta(operand.kinds.first())} : words;
   }
@@ -73,7 +74,15 @@ class Body {
     emit_.leave_if(emit_.equal(result.meta, emit_.meta(Kind::Failed)), blocks_[instruction.targets[0]], true);
   }
 
+  // What follows is emitted all the same, where nothing reaches it.
+  void leave_before(const Instruction& call) {
+    LLVMBuildBr(emit_, around_.on_exit);
+    emit_.move_to(emit_.new_block());
+    values_[call.result] = emit_.constant(python::Value::none());
+  }
+
   void emit(const Instruction& instruction) {
+    if (around_.admits && !around_.admits(instruction)) return leave_before(instruction);
     const std::vector<Words> operands = operands_of(instruction);
     switch (instruction.op) {
       case Op::Argument: return define(instruction, around_.read_argument(instruction.number));
@@ -90,7 +99,7 @@ class Body {
         LLVMBuildCondBr(emit_, emit_.equal(operands[0].payload, emit_.word(uint64_t{0})),
                         blocks_[instruction.targets[1]], blocks_[instruction.targets[0]]);
         return;
-      case Op::Return: return around_.give_back(operands[0], instruction.operands[0].kinds);
+      case Op::Return: return around_.give_back(operands[0], instruction.operands[0]);
       case Op::Exit: LLVMBuildBr(emit_, around_.on_exit); return;
       case Op::Fail: LLVMBuildBr(emit_, around_.on_failure); return;
     }

@@ -16,7 +16,10 @@ struct Surroundings {
   LLVMBasicBlockRef on_exit;
   LLVMBasicBlockRef on_failure;
   std::function<Words(size_t column)> read_argument;
-  std::function<void(Words result, python::KindSet kinds)> give_back;
+  std::function<void(Words result, const compiler::Operand& operand)> give_back;
+  // Only for lanes: the instructions that are emitted, where the others exit; and what stands for a text.
+  std::function<bool(const compiler::Instruction&)> admits;
+  std::function<Words(python::Value text)> stand_in;
 };
 
 // Stops if the query is cancelled.

@@ -26,9 +26,11 @@ LLVMAttributeRef attribute(LLVMContextRef context, std::string_view name, uint64
 
 }  // namespace
 
-void add_attribute(LLVMValueRef function, std::string_view name, uint64_t value) {
+bool is_inlined(const python::Entry& entry) { return hot_name_of(reinterpret_cast<const void*>(entry.thunk)) != nullptr; }
+
+void add_attribute(LLVMValueRef function, std::string_view name, uint64_t value, LLVMAttributeIndex place) {
   LLVMContextRef context = LLVMGetModuleContext(LLVMGetGlobalParent(function));
-  LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex, attribute(context, name, value));
+  LLVMAddAttributeAtIndex(function, place, attribute(context, name, value));
 }
 
 Emitter::Emitter(LLVMModuleRef module, LLVMModuleRef hot)
@@ -75,6 +77,13 @@ void Emitter::start(LLVMValueRef function) {
   move_to(new_block());
   row_context_ = load_pointer(frame(), offsetof(BatchFrame, context));
   cancelled_ = load_pointer(frame(), offsetof(BatchFrame, cancelled));
+}
+
+LLVMValueRef Emitter::start_without_frame(LLVMValueRef function) {
+  function_ = function;
+  shared_arguments_.clear();
+  move_to(new_block());
+  return row_context_ = LLVMBuildAlloca(builder_, LLVMArrayType2(word_type, sizeof(python::Context) / sizeof(uint64_t)), "");
 }
 
 void Emitter::leave_if(LLVMValueRef condition, LLVMBasicBlockRef target, bool is_rare) const {

@@ -42,6 +42,8 @@ class Emitter {
 
   // Starts the body of a function whose first parameter is the BatchFrame.
   void start(LLVMValueRef function);
+  // Starts one whose calls get a blank Context in its own memory, and returns that.
+  LLVMValueRef start_without_frame(LLVMValueRef function);
   LLVMValueRef frame() const { return LLVMGetParam(function_, 0); }
   LLVMValueRef cancelled() const { return cancelled_; }
   LLVMBasicBlockRef new_block() const { return LLVMAppendBasicBlockInContext(context_, function_, ""); }
@@ -84,6 +86,8 @@ class Emitter {
   std::map<std::string_view, LLVMValueRef> texts_;
 };
 
-void add_attribute(LLVMValueRef function, std::string_view name, uint64_t value = 0);
+bool is_inlined(const python::Entry& entry);
+void add_attribute(LLVMValueRef function, std::string_view name, uint64_t value = 0,
+                   LLVMAttributeIndex place = LLVMAttributeFunctionIndex);
 
 }  // namespace firesteel::codegen

@@ -10,19 +10,25 @@
 #include <llvm-c/Transforms/PassBuilder.h>
 
 #include <atomic>
-#include <cstring>
+#include <optional>
 
 #include "codegen/batch_loop.h"
 #include "codegen/hot_bitcode.h"
 #include "common/error.h"
+#include "codegen/lanes.h"
 
 namespace firesteel::codegen {
 namespace {
 
 // What is left to do after inlining, as the inlined functions were optimised when Firesteel was built.
 constexpr const char* passes =
-    "always-inline,globaldce,function(sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,jump-threading,"
+    "globaldce,function(simplifycfg,sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,jump-threading,"
     "correlated-propagation,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,adce)";
+constexpr const char* vector_passes =
+    "function(instcombine<no-verify-fixpoint>,lower-switch,loop-vectorize<vectorize-forced-only;interleave-forced-only>,"
+    "instcombine<no-verify-fixpoint>,simplifycfg)";
+
+std::string lanes_name(const std::string& name) { return name + "_lanes"; }
 
 template <class Pointer>
 auto owned(Pointer pointer, void (*dispose)(Pointer)) {
@@ -100,9 +106,15 @@ void prepare_for_inlining(LLVMValueRef definition) {
   for (const std::string_view name : {"target-cpu", "target-features", "tune-cpu"}) {
     LLVMRemoveStringAttributeAtIndex(definition, LLVMAttributeFunctionIndex, name.data(), name.size());
   }
-  size_t size = 0;
-  if (std::strstr(LLVMGetValueName2(definition, &size), "kernel_thunk") != nullptr)
+  constexpr std::string_view never = "noinline";
+  const unsigned kind = LLVMGetEnumAttributeKindForName(never.data(), never.size());
+  if (LLVMGetEnumAttributeAtIndex(definition, LLVMAttributeFunctionIndex, kind) == nullptr)
     add_attribute(definition, "alwaysinline");
+}
+
+void note_diagnostic(LLVMDiagnosticInfoRef diagnostic, void* error) {
+  if (LLVMGetDiagInfoSeverity(diagnostic) == LLVMDSError)
+    *static_cast<std::string*>(error) = taken(LLVMGetDiagInfoDescription(diagnostic));
 }
 
 // Threads share nothing of this, so they can compile at once.
@@ -113,17 +125,29 @@ class Translation {
                                          LLVMCodeGenLevelLess, LLVMRelocPIC, LLVMCodeModelSmall),
                  LLVMDisposeTargetMachine) {
     LLVMContextSetDiscardValueNames(context_.get(), 1);
+    // Else LLVM would print its remarks, and end the process on an error.
+    LLVMContextSetDiagnosticHandler(context_.get(), note_diagnostic, &error_);
     module_ = LLVMModuleCreateWithNameInContext("kernel", context_.get());
     LLVMModuleRef hot = load_hot_module(context_.get());
     LLVMSetTarget(module_, LLVMGetTarget(hot));
     LLVMSetDataLayout(module_, LLVMGetDataLayoutStr(hot));
     Emitter emitter(module_, hot);
-    emit_program(emitter, program, name.c_str());
+    std::optional<LaneLoop> lanes;
+    if (suits_lanes(program)) lanes.emplace(emitter, program, lanes_name(name).c_str());
+    emit_program(emitter, program, name.c_str(), lanes.has_value());
     if (LLVMLinkModules2(module_, hot) != 0) throw internal_error("LLVM cannot link the runtime");
     for_each_definition(module_, prepare_for_inlining);
-    const auto options = owned(LLVMCreatePassBuilderOptions(), LLVMDisposePassBuilderOptions);
-    check(LLVMRunPasses(module_, passes, machine_.get(), options.get()));
+    run("always-inline");
+    if (lanes) lanes->cut_off_calls();
+    run(passes);
+    if (!lanes) return;
+    lanes->spell_out_overflows();
+    run(vector_passes);
+    lane_texts_ = lanes->texts();
   }
+
+  // Nothing if it has no lanes.
+  const std::optional<std::vector<std::string_view>>& lane_texts() const { return lane_texts_; }
 
   std::string text() const { return taken(LLVMPrintModuleToString(module_)); }
 
@@ -133,14 +157,23 @@ class Translation {
     if (LLVMTargetMachineEmitToMemoryBuffer(machine_.get(), module_, LLVMObjectFile, &message, &object) != 0) {
       throw internal_error("LLVM: " + taken(message));
     }
-    return object;
+    if (error_.empty()) return object;
+    LLVMDisposeMemoryBuffer(object);
+    throw internal_error("LLVM: " + error_);
   }
 
  private:
+  void run(const char* pipeline) {
+    const auto options = owned(LLVMCreatePassBuilderOptions(), LLVMDisposePassBuilderOptions);
+    check(LLVMRunPasses(module_, pipeline, machine_.get(), options.get()));
+  }
+
   const Jit& jit_ = Jit::instance();
+  std::string error_;
   decltype(owned(LLVMContextCreate(), LLVMContextDispose)) context_ = owned(LLVMContextCreate(), LLVMContextDispose);
   decltype(owned(LLVMTargetMachineRef(), LLVMDisposeTargetMachine)) machine_;
   LLVMModuleRef module_ = nullptr;  // belongs to the context
+  std::optional<std::vector<std::string_view>> lane_texts_;
 };
 
 void unload(LLVMOrcResourceTrackerRef tracker) {
@@ -153,12 +186,20 @@ void unload(LLVMOrcResourceTrackerRef tracker) {
 MachineCode generate(const compiler::Program& program) {
   Jit& jit = Jit::instance();
   const std::string name = "kernel_" + std::to_string(++jit.kernels);
-  LLVMMemoryBufferRef object = Translation(program, name).object_file();
+  const Translation translation(program, name);
+  LLVMMemoryBufferRef object = translation.object_file();
   auto tracker = owned(LLVMOrcJITDylibCreateResourceTracker(LLVMOrcLLJITGetMainJITDylib(jit.linker)), unload);
   check(LLVMOrcLLJITAddObjectFileWithRT(jit.linker, tracker.get(), object));
-  LLVMOrcExecutorAddress address = 0;
-  check(LLVMOrcLLJITLookup(jit.linker, &address, name.c_str()));
-  return {std::bit_cast<BatchFunction>(address), std::move(tracker)};
+  const auto address_of = [&](const std::string& symbol) {
+    LLVMOrcExecutorAddress address = 0;
+    check(LLVMOrcLLJITLookup(jit.linker, &address, symbol.c_str()));
+    return address;
+  };
+  MachineCode code{.function = std::bit_cast<BatchFunction>(address_of(name)), .owner = std::move(tracker)};
+  if (!translation.lane_texts()) return code;
+  code.lanes = std::bit_cast<LaneFunction>(address_of(lanes_name(name)));
+  code.lane_texts = *translation.lane_texts();
+  return code;
 }
 
 std::string optimised_llvm(const compiler::Program& program) { return Translation(program, "kernel").text(); }

@@ -2,6 +2,8 @@
 
 #include <memory>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "codegen/batch_frame.h"
 #include "compiler/program.h"
@@ -11,6 +13,8 @@ namespace firesteel::codegen {
 // Frees the code when it is destroyed.
 struct MachineCode {
   BatchFunction function;
+  LaneFunction lanes = nullptr;
+  std::vector<std::string_view> lane_texts;
   std::shared_ptr<void> owner;
 };
 

@@ -5,25 +5,68 @@
 #include <mutex>
 #include <numeric>
 #include <utility>
+#include <atomic>
 
 #include "codegen/batch_loop.h"
 #include "codegen/jit.h"
 #include "codegen/repeated_values.h"
 #include "common/owned_column.h"
+#include "codegen/interpreter.h"
+#include "codegen/lane_runner.h"
 
 namespace firesteel::codegen {
 
 class Kernel {
  public:
   explicit Kernel(std::shared_ptr<const compiler::Program> compiled)
-      : program(std::move(compiled)), code(generate(*program)), needs_validity(codegen::needs_validity(*program)) {}
+      : program(std::move(compiled)), needs_validity(codegen::needs_validity(*program)) {}
+
+  bool has_code() const { return has_code_.load(std::memory_order_acquire); }
+  const MachineCode& code() const {
+    if (has_code()) return code_;
+    const std::lock_guard lock(mutex_);
+    if (!has_code()) code_ = generate(*program);
+    has_code_.store(true, std::memory_order_release);
+    return code_;
+  }
 
   std::shared_ptr<const compiler::Program> program;
-  MachineCode code;
   bool needs_validity;
+
+ private:
+  mutable std::mutex mutex_;
+  mutable std::atomic<bool> has_code_ = false;
+  mutable MachineCode code_{};
 };
 
 namespace {
+
+// In instructions, which take the interpreter some 5 ns each. LLVM takes about 8 ms, and 0.1 ms for each in the program.
+int64_t fuel_for(const compiler::Program& program, Execution execution) {
+  if (execution != Execution::Adaptive) return execution == Execution::Interpreted ? INT64_MAX : 0;
+  int64_t fuel = 400'000;
+  for (const compiler::Function& function : program.specialised) fuel += 5'000 * static_cast<int64_t>(function.size());
+  return fuel;
+}
+
+bool try_to_add(AccumulatorSum& to, const python::Addition& addition) {
+  if (double* sum = std::get_if<double>(&to.sum)) return *sum += addition.term.to_float(), true;
+  int64_t sum = 0;
+  if (addition.term.is(python::Kind::Float) || __builtin_add_overflow(std::get<int64_t>(to.sum), addition.term.as_int(), &sum))
+    return false;
+  to.sum = sum;
+  return true;
+}
+
+void sum_up(std::span<const python::Addition> additions, std::vector<AccumulatorSum>& sums) {
+  sums.clear();
+  for (const python::Addition& addition : additions) {
+    const auto last = std::ranges::find(sums.rbegin(), sums.rend(), addition.accumulator, &AccumulatorSum::accumulator);
+    if (last != sums.rend() && try_to_add(*last, addition)) continue;
+    sums.push_back({addition.accumulator, addition.term.as_int()});
+    if (addition.term.is(python::Kind::Float)) sums.back().sum = addition.term.as_float();
+  }
+}
 
 // The most recently used kernels.
 class KernelCache {
@@ -67,13 +110,15 @@ std::shared_ptr<const Kernel> kernel_for(const std::shared_ptr<const compiler::P
   return kernel;
 }
 
-void note_output(BatchFrame* frame) { frame->output_before_row = frame->context->output().size(); }
+void generate_code(const Kernel& kernel) { kernel.code(); }
+
+void note_effects(BatchFrame* frame) { frame->before_row = frame->context->effects().mark(); }
 
 void exit_row(BatchFrame* frame) {
   const bool has_exited = frame->context->status() == python::Context::Status::Exited;
   frame->all_must_exit |= has_exited && frame->context->exit_reason() == python::exit_with_batch;
   frame->context->recover();
-  frame->context->output().resize(frame->output_before_row);
+  frame->context->effects().go_back(frame->before_row);
   frame->exits->push_back(static_cast<uint32_t>(frame->row));
 }
 
@@ -83,27 +128,36 @@ void throw_cancelled(BatchFrame* frame) {
 }
 
 struct KernelRunner::State {
-  State(std::shared_ptr<const Kernel> to_run, const Cancellation& query)
-      : kernel(std::move(to_run)), cancellation(query), context(kernel->program->constants.python_minor(), &query) {
+  State(std::shared_ptr<const Kernel> to_run, const Cancellation& query, Execution how)
+      : kernel(std::move(to_run)),
+        cancellation(query),
+        execution(how),
+        context(kernel->program->constants.python_minor(), &query),
+        interpreter(*kernel->program, fuel_for(*kernel->program, how)) {
     context.set_local_zone(kernel->program->constants.local_zone());
   }
 
   void run(const Batch& arguments, ColumnWriter& result);
+  void run_machine_code(BatchFrame& frame, const Batch& arguments, size_t first);
+  void run_rows(BatchFrame& frame, size_t first, size_t end);
   void run_all_or_none(const Batch& arguments, ColumnWriter& result);
   bool run_once_for_each_value(const Batch& arguments, ColumnWriter& result);
   void exit_all(size_t rows, ColumnWriter& result);
 
   std::shared_ptr<const Kernel> kernel;
   const Cancellation& cancellation;
+  Execution execution;
   python::Context context;
+  Interpreter interpreter;
+  LaneRunner lanes;
   std::vector<InputColumn> inputs;
   RepeatedValues repeated;
   KernelOutcome outcome;
   bool all_must_exit = false;
 };
 
-KernelRunner::KernelRunner(std::shared_ptr<const Kernel> kernel, const Cancellation& cancellation)
-    : state_(std::make_unique<State>(std::move(kernel), cancellation)) {}
+KernelRunner::KernelRunner(std::shared_ptr<const Kernel> kernel, const Cancellation& cancellation, Execution execution)
+    : state_(std::make_unique<State>(std::move(kernel), cancellation, execution)) {}
 
 KernelRunner::~KernelRunner() = default;
 
@@ -119,7 +173,7 @@ void KernelRunner::State::run(const Batch& arguments, ColumnWriter& result) {
     is_dense &= column.validity == nullptr && column.selection == nullptr;
   }
   outcome.exits.clear();
-  context.output().clear();
+  context.effects().go_back({});
   context.trim_prepared();
   BatchFrame frame{.context = &context,
                    .cancelled = &cancellation.flag(),
@@ -129,27 +183,39 @@ void KernelRunner::State::run(const Batch& arguments, ColumnWriter& result) {
                    .result_cells = result.cells<char>(),
                    .result_validity = kernel->needs_validity ? result.validity() : nullptr,
                    .exits = &outcome.exits};
-  for (size_t first = 0; first < arguments.rows; first = frame.row + 1) {
+  const bool interprets = execution == Execution::Interpreted || !kernel->has_code();
+  const size_t done = interprets ? interpreter.run(frame, arguments.rows) : 0;
+  if (done < arguments.rows) run_machine_code(frame, arguments, done);
+  std::swap(outcome.output, context.effects().output);
+  sum_up(context.effects().additions, outcome.sums);
+  all_must_exit = frame.all_must_exit;
+}
+
+void KernelRunner::State::run_machine_code(BatchFrame& frame, const Batch& arguments, size_t first) {
+  const MachineCode& code = kernel->code();
+  if (code.lanes == nullptr || first > 0 || !lanes.is_worth_trying()) return run_rows(frame, first, arguments.rows);
+  for (const uint32_t row : lanes.run(*kernel->program, code, arguments, *frame.result)) run_rows(frame, row, row + 1);
+}
+
+void KernelRunner::State::run_rows(BatchFrame& frame, size_t first, size_t end) {
+  const BatchFunction function = kernel->code().function;
+  for (; first < end; first = frame.row + 1) {
     context.start_row();
     try {
-      kernel->code.function(&frame, first, arguments.rows);
+      function(&frame, first, end);
     } catch (const python::RowTooLarge&) {
       exit_row(&frame);
     }
   }
-  std::swap(outcome.output, context.output());
-  all_must_exit = frame.all_must_exit;
 }
 
 bool KernelRunner::State::run_once_for_each_value(const Batch& arguments, ColumnWriter& result) {
   const compiler::Program& program = *kernel->program;
-  const bool may_pay = program.is_pure && arguments.columns.size() == 1 && arguments.rows > 0 &&
-                       program.arguments.at(0)->storage == Storage::Text && program.result->storage < Storage::List;
-  if (!may_pay || !repeated.find(arguments.columns[0], arguments.rows)) return false;
-  ColumnView distinct = arguments.columns[0];
-  distinct.selection = repeated.cells().data();
-  OwnedColumn results(program.result->type, repeated.cells().size());
-  run({{&distinct, 1}, results.rows()}, results);
+  const bool has_lanes = kernel->has_code() && kernel->code().lanes != nullptr;  // They are faster still.
+  if (!program.is_pure || has_lanes || program.result->storage >= Storage::List || !repeated.find(arguments)) return false;
+  const Batch distinct = repeated.distinct();
+  OwnedColumn results(program.result->type, distinct.rows);
+  run(distinct, results);
   const std::vector<uint32_t> exited = std::exchange(outcome.exits, {});
   repeated.spread(program.result->type, results.view(), exited, result, outcome.exits);
   return true;
@@ -159,7 +225,7 @@ bool KernelRunner::State::run_once_for_each_value(const Batch& arguments, Column
 void KernelRunner::State::run_all_or_none(const Batch& arguments, ColumnWriter& result) {
   const DataType& type = kernel->program->result->type;
   if (storage_of(type) < Storage::List) {
-    run(arguments, result);
+    if (!run_once_for_each_value(arguments, result)) run(arguments, result);
   } else {
     OwnedColumn trial(type, arguments.rows);
     run(arguments, trial);
@@ -175,6 +241,7 @@ void KernelRunner::State::exit_all(size_t rows, ColumnWriter& result) {
   outcome.exits.resize(rows);
   std::iota(outcome.exits.begin(), outcome.exits.end(), 0);
   outcome.output.clear();
+  outcome.sums.clear();
 }
 
 const KernelOutcome& KernelRunner::run(const Batch& arguments, ColumnWriter& result) {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "common/cancellation.h"
@@ -11,11 +12,26 @@
 
 namespace firesteel::codegen {
 
-// A UDF as machine code. Threads may share one.
+// A UDF, and its machine code once a runner has needed that. Threads may share one.
 class Kernel;
 
 // Recent kernels are cached by their programs' fingerprints. A kernel keeps its program alive.
 std::shared_ptr<const Kernel> kernel_for(const std::shared_ptr<const compiler::Program>& program);
+
+// Unless it has it already.
+void generate_code(const Kernel& kernel);
+
+// How a runner does its rows. The results are the same.
+enum class Execution : uint8_t {
+  MachineCode,
+  Adaptive,  // interprets the IR until that has cost a good part of what LLVM would, and then turns to machine code
+  Interpreted,
+};
+
+struct AccumulatorSum {
+  int64_t accumulator;
+  std::variant<int64_t, double> sum;
+};
 
 // What a batch left for the caller to do.
 struct KernelOutcome {
@@ -24,12 +40,14 @@ struct KernelOutcome {
   std::vector<uint32_t> exits;
   // What the other rows printed and logged. Spark's workers send both to stderr.
   std::string output;
+  // What they added to accumulators. One may have several sums.
+  std::vector<AccumulatorSum> sums;
 };
 
 // One thread's means to run a kernel.
 class KernelRunner {
  public:
-  KernelRunner(std::shared_ptr<const Kernel> kernel, const Cancellation& cancellation);
+  KernelRunner(std::shared_ptr<const Kernel> kernel, const Cancellation& cancellation, Execution execution = Execution::MachineCode);
   ~KernelRunner();
 
   // The outcome is valid until the next call. Throws if cancelled.

@@ -4,17 +4,29 @@
 
 namespace firesteel::codegen {
 
-bool RepeatedValues::find(const ColumnView& column, size_t rows) {
+bool RepeatedValues::find(const Batch& batch) {
+  const auto selects = [](const ColumnView& column) { return column.selection != nullptr; };
+  if (batch.rows == 0 || batch.columns.empty() || !std::ranges::all_of(batch.columns, selects)) return false;
+  const auto is_constant = [&](const ColumnView& column) {
+    return std::equal(column.selection + 1, column.selection + batch.rows, column.selection);
+  };
+  const auto varying = std::find_if_not(batch.columns.begin(), batch.columns.end() - 1, is_constant);
+  if (!std::all_of(varying + 1, batch.columns.end(), is_constant) || !find_cells(*varying, batch.rows)) return false;
+  columns_.assign(batch.columns.begin(), batch.columns.end());
+  columns_[varying - batch.columns.begin()].selection = cells_.data();
+  return true;
+}
+
+bool RepeatedValues::find_cells(const ColumnView& column, size_t rows) {
   constexpr size_t largest_dictionary = 1 << 14;
   constexpr size_t fewest_repeats = 4;
-  if (column.selection == nullptr) return false;
   for (const uint32_t cell : cells_) places_[cell] = 0;
   cells_.clear();
   places_.resize(largest_dictionary);
   selection_ = {column.selection, rows};
-  return std::ranges::all_of(selection_, [&](uint32_t cell) {
+  return std::ranges::all_of(selection_, [&, places = places_.data()](uint32_t cell) {
     if (cell >= largest_dictionary) return false;
-    if (places_[cell] != 0) [[likely]]
+    if (places[cell] != 0) [[likely]]
       return true;
     cells_.push_back(cell);
     places_[cell] = static_cast<uint16_t>(cells_.size());

@@ -38,6 +38,15 @@ struct KindTest {
   KindSet if_false;
 };
 
+// What is known of the items of a tuple or list, or the values of a dict.
+struct Contents {
+  KindSet kinds = KindSet::any();                 // empty while there are none
+  const python::ColumnType* item_type = nullptr;  // if they are containers from a column
+  const python::ColumnType* record = nullptr;     // if it is a Row from a column
+  bool has_one_name = false;                      // no other value with known contents is the same container
+  bool is_relied_on = false;
+};
+
 class Builder {
  public:
   using Action = std::function<void()>;
@@ -66,6 +75,7 @@ class Builder {
   // On every path.
   bool is_constant(Sym value) const { return function_.values[value->number].constant.has_value(); }
   std::optional<int64_t> integer_of(Sym symbol) const;
+  std::map<ValueId, Contents>& contents() { return contents_; }
   Syms& options() { return options_; }
   std::map<uint32_t, Sym>& cells() { return path_.cells; }
 
@@ -132,6 +142,7 @@ class Builder {
   std::map<std::string_view, Sym> texts_;
   std::map<ValueId, KindTest> tests_;
   std::map<BlockId, Gap> gaps_;
+  std::map<ValueId, Contents> contents_;
   Syms options_;
 };
 

@@ -33,6 +33,16 @@ struct BatchScope {
   bool is_of_batches = false;
 };
 
+// That the lists and dicts whose contents were relied on get no other items. See contents.cpp.
+struct Wagers {
+  bool are_allowed = true;
+  KindSet made_on;
+  KindSet grown_unseen;  // by way of a value that may be any container of its kind
+  bool is_one_lost = false;
+
+  bool are_won() const { return !is_one_lost && !made_on.overlaps(grown_unseen); }
+};
+
 // What the functions of one program share while they are built.
 struct Compilation {
   Compilation(Snapshot& read, const UdfSignature& declared)
@@ -75,6 +85,7 @@ struct Compilation {
   BatchScope batch;
   std::map<ValueId, ValueId> collectors;  // such lists, with the first value of their scope
 
+  Wagers wagers;
   std::vector<Gap> gaps;
   bool reads_captured_container = false;
   bool captured_container_escapes = false;  // into a value that is not a constant

@@ -37,6 +37,7 @@ std::string fingerprint_of(std::string_view snapshot, const UdfSignature& signat
     describe_type(*program.arguments[i], text);
   }
   describe_type(*program.result, text += "->");
+  for (const bool is_unused : signature.unused_fields) text += is_unused ? '-' : '+';
   Arena scratch;
   return text += runtime::digest(runtime::DigestKind::Sha256, snapshot, scratch);
 }
@@ -62,7 +63,42 @@ void check_gaps(const Compilation& compilation, bool works) {
                              : (common != gaps.end() ? *common : gaps[0]).reason};
 }
 
-std::shared_ptr<const Program> build(std::string_view bytes, const UdfSignature& signature) {
+// Whether a row may end other than with a result, in the kernel or after an exit.
+bool may_raise(const Function& function) {
+  Function sure = function;
+  for (Block& block : sure.blocks) {
+    for (Instruction& each : block.instructions) {
+      if (each.op == Op::Call && !each.entry->may_raise()) each.targets.clear();
+    }
+  }
+  const std::vector<bool> reachable = reachable_blocks(sure);
+  for (size_t id = 0; id < reachable.size(); ++id) {
+    const Op last = sure.blocks[id].instructions.back().op;
+    if (reachable[id] && (last == Op::Exit || last == Op::Fail)) return true;
+  }
+  return false;
+}
+
+// Reads from a struct only the fields that the UDF may look at.
+void skip_unread_fields(Program& program) {
+  for (size_t i = 0; i < program.arguments.size(); ++i) {
+    const std::vector<bool>& fields_read = program.argument_uses[i].fields_read;
+    for (size_t field = 0; field < fields_read.size(); ++field)
+      program.arguments[i]->children[field]->is_read = fields_read[field];
+  }
+}
+
+void finish(Program& program, const Snapshot& snapshot, const UdfSignature& signature) {
+  program.specialised = program.functions;
+  for (Function& function : program.specialised) specialise(function, program);
+  program.never_raises = program.is_pure && !may_raise(program.specialised[0]);
+  program.argument_uses = find_argument_uses(snapshot, signature);
+  skip_unread_fields(program);
+  program.constant_bytes = program.constants.arena().bytes_held();
+}
+
+// Null if it has lost a wager.
+std::shared_ptr<const Program> build(std::string_view bytes, const UdfSignature& signature, bool may_wager) {
   Snapshot snapshot = read_snapshot(bytes);
   Program& program = *snapshot.program;
   for (const UdfArgument& each : signature.arguments) {
@@ -76,11 +112,13 @@ std::shared_ptr<const Program> build(std::string_view bytes, const UdfSignature&
   program.functions.emplace_back();
 
   Compilation compilation(snapshot, signature);
+  compilation.wagers.are_allowed = may_wager;
   for (const Object& object : snapshot.objects)
     compilation.field_names.insert(object.fields.begin(), object.fields.end());
   Builder builder(compilation);
   const bool works = build_row(builder);
   program.functions[0] = builder.finish();
+  if (!compilation.wagers.are_won()) return nullptr;
   check_gaps(compilation, works && signature.mode != UdfMode::Pandas);  // There one exit takes its whole batch along.
   check_captured_state(compilation);
   program.may_change_arguments =
@@ -98,7 +136,7 @@ std::shared_ptr<const Program> build(std::string_view bytes, const UdfSignature&
   if (!program.is_pure && !compilation.must_be_pure.empty()) {
     throw Refusal{compilation.gaps.empty() ? compilation.must_be_pure : compilation.gaps[0].reason};
   }
-  program.constant_bytes = program.constants.arena().bytes_held();
+  finish(program, snapshot, signature);
   return snapshot.program;
 }
 
@@ -107,7 +145,8 @@ std::shared_ptr<const Program> build(std::string_view bytes, const UdfSignature&
 std::variant<std::shared_ptr<const Program>, NotCompiled> compile(std::string_view snapshot,
                                                                   const UdfSignature& signature) {
   try {
-    return build(snapshot, signature);
+    const std::shared_ptr<const Program> program = build(snapshot, signature, true);
+    return program ? program : build(snapshot, signature, false);
   } catch (const Refusal& refusal) {
     return NotCompiled{refusal.reason};
   } catch (const python::RowTooLarge&) {
@@ -117,10 +156,14 @@ std::variant<std::shared_ptr<const Program>, NotCompiled> compile(std::string_vi
 
 bool may_change_arguments(const Program& program) { return program.may_change_arguments; }
 
+bool is_pure(const Program& program) { return program.is_pure; }
+bool never_raises(const Program& program) { return program.never_raises; }
+std::span<const ArgumentUse> argument_uses(const Program& program) { return program.argument_uses; }
+
 std::string to_text(const Program& program) {
   std::string text;
-  for (size_t i = 0; i < program.functions.size(); ++i) {
-    text += (i > 0 ? fmt::format("\nfunction {}\n", i) : "") + to_text(program.functions[i]);
+  for (size_t i = 0; i < program.specialised.size(); ++i) {
+    text += (i > 0 ? fmt::format("\nfunction {}\n", i) : "") + to_text(program.specialised[i]);
   }
   return text;
 }

@@ -4,48 +4,45 @@
 
 #include "compiler/program.h"
 #include "runtime/python/table.h"
+#include "compiler/uses.h"
 
 namespace firesteel::compiler {
 namespace {
 
 using python::Value;
 
+// These make a container no larger than their arguments.
+bool is_display_name(std::string_view name) {
+  return name.starts_with("native.") || name == "str.maketrans" || name == "str.split" || name == "set" ||
+         name == "frozenset" || name == "list" || name == "dict";
+}
+
 class Hoisting {
  public:
   Hoisting(Function& function, python::Context& constants)
-      : function_(function), constants_(constants), uses_(function.values.size()) {
-    for (Block& block : function.blocks) {
-      for (Instruction& instruction : block.instructions) {
-        for (size_t i = 0; i < instruction.operands.size(); ++i)
-          uses_[instruction.operands[i].value].push_back({&block, &instruction, i});
-      }
-    }
-  }
+      : function_(function), constants_(constants), uses_(uses_in(function)) {}
 
-  void run() {
+  // Returns whether it changed anything.
+  bool run() {
     for (Block& block : function_.blocks) {
       // Backwards, as a large display is made of smaller ones that come after its start.
       std::for_each(block.instructions.rbegin(), block.instructions.rend(),
                     [&](Instruction& each) { hoist(block, each); });
     }
+    size_t erased = 0;
     for (Block& block : function_.blocks) {
-      std::erase_if(block.instructions,
-                    [](const Instruction& each) { return each.op == Op::Call && each.entry == nullptr; });
+      erased += std::erase_if(block.instructions,
+                              [](const Instruction& each) { return each.op == Op::Call && each.entry == nullptr; });
     }
+    return erased > 0;
   }
 
  private:
-  struct Use {
-    const Block* block;
-    Instruction* instruction;
-    size_t position;
-  };
-
   bool is_constant(const Operand& operand) const { return function_.values[operand.value].constant.has_value(); }
 
   bool is_display(const Instruction& instruction) const {
     const python::Entry* entry = instruction.entry;
-    return entry != nullptr && entry->name.starts_with("native.") && entry->result.is_new && !entry->has_effect &&
+    return entry != nullptr && is_display_name(entry->name) && entry->result.is_new && !entry->has_effect &&
            entry->result.kinds.within(Kind::List | Kind::Dict | Kind::Set) && entry->name != "native.defaultdict" &&
            std::ranges::all_of(instruction.operands, [&](const Operand& each) { return is_constant(each); });
   }
@@ -88,11 +85,16 @@ class Hoisting {
 
   Function& function_;
   python::Context& constants_;
-  std::vector<std::vector<Use>> uses_;
+  Uses uses_;
 };
 
 }  // namespace
 
-void hoist_displays(Function& function, python::Context& constants) { Hoisting(function, constants).run(); }
+void hoist_displays(Function& function, python::Context& constants) {
+  constexpr int most_nested = 3;  // as in set(list(text.split()))
+  for (int round = 0; round < most_nested; ++round) {
+    if (!Hoisting(function, constants).run()) break;
+  }
+}
 
 }  // namespace firesteel::compiler

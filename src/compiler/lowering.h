@@ -29,6 +29,17 @@ void note_call(Builder& builder, const python::Entry& entry, const Syms& argumen
 // Refuses a UDF whose rows might change what other rows read.
 void check_captured_state(const Compilation& compilation);
 
+// contents.cpp
+void note_argument(Builder& builder, Sym value, const python::ColumnType& type);
+// The call as one that takes a Row's field by its place, or null.
+Sym field_by_name(Builder& builder, const python::Entry& entry, const Syms& arguments);
+KindSet kinds_of_result(Builder& builder, const python::Entry& entry, const Syms& arguments);
+void note_result(Builder& builder, const python::Entry& entry, const Syms& arguments, Sym result);
+void note_growth(Builder& builder, const python::Entry& entry, const Syms& arguments);
+
+// argument_uses.cpp
+std::vector<ArgumentUse> find_argument_uses(const Snapshot& snapshot, const UdfSignature& signature);
+
 // table_calls.cpp
 Sym call_overloads(Builder& builder, std::string_view name, python::Overloads overloads, Arguments arguments);
 Sym call_entry(Builder& builder, std::string_view name, Syms arguments);

@@ -112,6 +112,24 @@ Sym contains(Builder& builder, const Syms& values) {
   return is_simple || item->tag == Tag::TypeOf ? any_equal(builder, *items, item) : nullptr;
 }
 
+// Of two tuples of as many ints, as in `(a.month, a.day) < (b.month, b.day)`, which then need not be made.
+Sym order_of_tuples(Builder& builder, const Syms& values, std::string_view strictly, std::string_view at_last) {
+  if (values[0]->tag != Tag::Tuple && values[1]->tag != Tag::Tuple) return nullptr;
+  const auto ints_of = [&](Sym tuple) {
+    const Syms items = builder.kinds_of(tuple) == Kind::Tuple ? known_items(builder, tuple).value_or(Syms()) : Syms();
+    return std::ranges::all_of(items, [&](Sym each) { return builder.kinds_of(each) == Kind::Int; }) ? items : Syms();
+  };
+  const Syms left = ints_of(values[0]);
+  const Syms right = ints_of(values[1]);
+  if (left.empty() || left.size() != right.size()) return nullptr;
+  Sym holds = call_entry(builder, at_last, {left.back(), right.back()});
+  for (size_t i = left.size() - 1; i-- > 0;) {
+    holds = call_entry(builder, "operator.and_", {call_entry(builder, "operator.eq", {left[i], right[i]}), holds});
+    holds = call_entry(builder, "operator.or_", {call_entry(builder, strictly, {left[i], right[i]}), holds});
+  }
+  return holds;
+}
+
 Sym slice(Builder& builder, const Syms& values) {
   Syms parts = values;
   if (parts.size() == 1) parts.insert(parts.begin(), builder.none());
@@ -238,6 +256,10 @@ constexpr auto intrinsics = std::to_array<IntrinsicEntry>({
     {"operator.is_not", 2, 2, not_identical},
     {"operator.eq", 2, 2, equal},
     {"operator.ne", 2, 2, unequal},
+    {"operator.lt", 2, 2, [](Builder& b, const Syms& v) { return order_of_tuples(b, v, "operator.lt", "operator.lt"); }},
+    {"operator.le", 2, 2, [](Builder& b, const Syms& v) { return order_of_tuples(b, v, "operator.lt", "operator.le"); }},
+    {"operator.gt", 2, 2, [](Builder& b, const Syms& v) { return order_of_tuples(b, v, "operator.gt", "operator.gt"); }},
+    {"operator.ge", 2, 2, [](Builder& b, const Syms& v) { return order_of_tuples(b, v, "operator.gt", "operator.ge"); }},
     {"operator.contains", 2, 2, contains},
     {"operator.getitem", 2, 2, get_item},
     {"operator.setitem", 3, 3, [](Builder& b, const Syms& v) { return with_slice(b, "native.set_slice", v); }},

@@ -29,11 +29,15 @@ class Program {
   std::unique_ptr<python::ColumnType> result;
   // The first does a row. The others are the recursive functions that it calls.
   std::vector<Function> functions;
+  // The same as they run, with calls replaced by faster ones that say less.
+  std::vector<Function> specialised;
   python::Context constants;
   size_t constant_bytes = 0;
   // It has no gaps, writes no output, and reads neither the clock nor random numbers.
   bool is_pure = true;
+  bool never_raises = false;
   bool may_change_arguments = false;
+  std::vector<ArgumentUse> argument_uses;
 
  private:
   std::vector<std::shared_ptr<const void>> kept_;
@@ -41,5 +45,7 @@ class Program {
 
 // Makes constants of the containers that `function` builds from constants and only reads.
 void hoist_displays(Function& function, python::Context& constants);
+// Replaces calls by ones that know their constant arguments, or what becomes of their results.
+void specialise(Function& function, Program& program);
 
 }  // namespace firesteel::compiler

@@ -46,7 +46,7 @@ void drop_unreachable_blocks(Function& function) {
 bool must_run(const Instruction& instruction) {
   const python::Entry* entry = instruction.entry;
   return info_of(instruction.op).has_effect ||
-         (entry != nullptr && (entry->can_fail || entry->has_effect || entry->is_mutator));
+         (entry != nullptr && (entry->may_raise() || entry->has_effect || entry->is_mutator));
 }
 
 std::vector<bool> used_values(const Function& function) {

@@ -106,15 +106,18 @@ Sym emit_call(Builder& builder, const Entry& entry, Syms arguments) {
   }
   bool raises = false;
   if (const Sym result = folded(builder, entry, arguments, raises)) return result;
+  if (const Sym field = field_by_name(builder, entry, arguments)) return field;
   note_call(builder, entry, arguments);
+  note_growth(builder, entry, arguments);
   if (const Entry* instead = entry_within_batch(builder, entry, arguments)) {
     return emit_call(builder, *instead, arguments);
   }
   // An in-place operator gives back its first argument.
   const bool is_new =
       entry.result.is_new || (entry.name.starts_with("operator.i") && entry.is_mutator && arguments[0]->is_new);
-  const Sym result = builder.emit({.op = Op::Call, .entry = &entry}, arguments, raises ? KindSet() : entry.result.kinds,
-                                  entry.can_fail, is_new);
+  const KindSet kinds = raises ? KindSet() : kinds_of_result(builder, entry, arguments);
+  const Sym result = builder.emit({.op = Op::Call, .entry = &entry}, arguments, kinds, entry.can_fail, is_new);
+  note_result(builder, entry, arguments, result);
   return entry.returns_iterator ? iterator_of(builder, result) : result;
 }
 
@@ -238,6 +241,7 @@ class Dispatch {
     for (const size_t c : late_) {
       const Entry& entry = *entries.emplace_back(candidates_[c].entry);
       note_call(builder_, entry, arguments);
+      note_growth(builder_, entry, arguments);
       entry_within_batch(builder_, entry, arguments);
       result = result | entry.result.kinds;
       is_new &= entry.result.is_new || !entry.result.kinds.overlaps(python::mutable_kinds);

@@ -11,6 +11,19 @@ class Broadcast(NamedTuple):
     value: object
 
 
+class Accumulator(NamedTuple):
+    """One that adds up numbers."""
+
+    number: int
+
+    def add(self, term: Any) -> None:
+        native.accumulate(self.number, term)
+
+    def __iadd__(self, term: Any) -> Any:  # type: ignore[misc]
+        native.accumulate(self.number, term)
+        return self
+
+
 class FunctionTable(NamedTuple):
     """A dict that has functions among its values."""
 

@@ -32,9 +32,9 @@ Fragment lower_kernels(Lowering& lowering, const Node& node, const Needs& needs)
   for (size_t i = 0; i < node.exprs.size(); ++i) {
     Texts arguments;
     for (const ExprPtr& argument : node.exprs[i]->children) arguments.push_back(input.sql.write(*argument));
-    // Volatile, so that DuckDB runs it exactly where the optimizer has put it, once for each row.
-    const ScalarCall call = kernel_call(lowering.udfs.prepare(node.exprs[i]), lowering.udfs);
-    select.define(node.defined[i]->id, with_arguments(lowering.query.add(call, Purity::Volatile), arguments));
+    const std::shared_ptr<RunningUdf> udf = lowering.udfs.prepare(node.exprs[i]);
+    const ScalarCall call = kernel_call(udf, lowering.udfs);
+    select.define(node.defined[i]->id, with_arguments(lowering.query.add(call, purity_of(*udf)), arguments));
   }
   return {select.pass(node.output).pass(input.placement).from(input.from), input.placement};
 }

@@ -3,10 +3,12 @@
 #include <cstdio>
 #include <numeric>
 #include <utility>
+#include <algorithm>
 
 #include "arrow/ipc.h"
 #include "codegen/kernel.h"
 #include "workers/worker_pool.h"
+#include "workers/ledger.h"
 
 namespace firesteel::engine {
 namespace {
@@ -27,8 +29,9 @@ class ThreadKernel {
   ThreadKernel(std::shared_ptr<RunningUdf> udf, std::shared_ptr<const codegen::Kernel> kernel, const UdfRunner& runner)
       : udf_(std::move(udf)),
         runner_(runner),
-        kernel_(std::move(kernel), runner.cancellation()),
-        may_leave_(runner.settings().text("spark.firesteel.compile") == "auto") {}
+        is_auto_(runner.settings().text("spark.firesteel.compile") == "auto"),
+        kernel_(std::move(kernel), runner.cancellation(),
+                is_auto_ ? codegen::Execution::Adaptive : codegen::Execution::MachineCode) {}
 
   void run(const Batch& arguments, ColumnWriter& result) {
     if (udf_->left_kernel.load(std::memory_order_relaxed)) {
@@ -38,6 +41,9 @@ class ThreadKernel {
     }
     const codegen::KernelOutcome& outcome = kernel_.run(arguments, result);
     if (!outcome.output.empty()) std::fwrite(outcome.output.data(), 1, outcome.output.size(), stderr);
+    for (const codegen::AccumulatorSum& each : outcome.sums) {
+      std::visit([&](auto sum) { runner_.workers().ledger().add(runner_.cancellation(), each.accumulator, sum); }, each.sum);
+    }
     rows_ += arguments.rows;
     if (outcome.exits.empty()) return;
     if (udf_->takes_series()) {
@@ -46,7 +52,7 @@ class ThreadKernel {
     }
     exit_rows_ += outcome.exits.size();
     constexpr uint64_t enough_to_judge = 8192;
-    if (may_leave_ && rows_ >= enough_to_judge && exit_rows_ > rows_ / 10 * 9) udf_->left_kernel = true;
+    if (is_auto_ && rows_ >= enough_to_judge && exit_rows_ > rows_ / 10 * 9) udf_->left_kernel = true;
     interpret(arguments, outcome.exits, result);
   }
 
@@ -68,8 +74,8 @@ class ThreadKernel {
 
   std::shared_ptr<RunningUdf> udf_;
   const UdfRunner& runner_;
+  bool is_auto_;
   codegen::KernelRunner kernel_;
-  bool may_leave_;
   uint64_t rows_ = 0;
   uint64_t exit_rows_ = 0;
   std::optional<arrow::BatchEncoder> encoder_;
@@ -77,6 +83,13 @@ class ThreadKernel {
 };
 
 }  // namespace
+
+Purity purity_of(const RunningUdf& udf) {
+  // Only text is worth a run for each dictionary entry. An exit from a pandas kernel would start the query again.
+  const auto is_text = [](const plan::ExprPtr& argument) { return argument->type.is(TypeId::String); };
+  const bool may_repeat = std::ranges::any_of(udf.call->children, is_text) && !udf.takes_series();
+  return may_repeat && compiler::never_raises(*std::get<0>(udf.verdict)) ? Purity::Infallible : Purity::Volatile;
+}
 
 ScalarCall kernel_call(const std::shared_ptr<RunningUdf>& udf, const UdfRunner& runner) {
   ScalarCall call{.result = udf->call->type};

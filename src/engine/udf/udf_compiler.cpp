@@ -29,6 +29,7 @@ std::string cache_key(std::string snapshot, const compiler::UdfSignature& signat
   for (const Field& field : fields) {
     snapshot += fmt::format("|{}:{}{}{}", field.name.size(), field.name, field.nullable, data_type_to_json(field.type));
   }
+  for (const bool is_unused : signature.unused_fields) snapshot += is_unused ? '-' : '+';
   return snapshot += std::to_string(static_cast<int>(signature.mode));
 }
 
@@ -42,7 +43,7 @@ Verdict UdfCompiler::compile(const plan::Expr& call, const plan::Settings& setti
   const std::optional<compiler::UdfMode> mode = mode_of(plan::eval_type_of(udf));
   if (!mode) return compiler::NotCompiled{"it takes Arrow arrays, not values"};
 
-  compiler::UdfSignature signature{.mode = *mode, .result = call.type, .session_time_zone = settings.time_zone()};
+  compiler::UdfSignature signature{.mode = *mode, .result = call.type, .session_time_zone = settings.time_zone(), .unused_fields = udf.unused_fields};
   for (size_t i = 0; i < call.children.size(); ++i) {
     signature.arguments.push_back({call.children[i]->type, call.children[i]->nullable, udf.keywords[i]});
   }

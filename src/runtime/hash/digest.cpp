@@ -5,8 +5,10 @@
 #include <openssl/md5.h>
 #include <openssl/sha.h>
 #include <zlib.h>
+#include <array>
 
 #include "runtime/text/text_builder.h"
+#include "runtime/text/window.h"
 
 namespace firesteel::runtime {
 namespace {
@@ -21,6 +23,27 @@ std::string_view run(std::string_view bytes, Arena& arena) {
   return {out, size};
 }
 
+// A message that fits one block with its padding needs none of the buffering. The digest is the state's first words.
+template <class State, auto start, auto transform, size_t size, bool is_big_endian>
+std::string_view run_once(std::string_view bytes, Arena& arena) {
+  std::array<char, 64 + copy_slack> block;
+  std::memset(copy_over(block.data(), bytes), 0, copy_slack);
+  if (bytes.size() < copy_slack) std::memset(block.data() + copy_slack, 0, 64 - copy_slack);
+  block[bytes.size()] = '\x80';
+  const uint64_t bits = is_big_endian ? __builtin_bswap64(bytes.size() * 8) : bytes.size() * 8;
+  std::memcpy(block.data() + 56, &bits, sizeof bits);
+  State state;
+  start(&state);
+  transform(&state, reinterpret_cast<const unsigned char*>(block.data()));
+  char* out = arena.allocate(size);
+  for (size_t at = 0; at < size; at += 4) {
+    const auto word = load_unaligned<uint32_t>(reinterpret_cast<const char*>(&state) + at);
+    const uint32_t ordered = is_big_endian ? __builtin_bswap32(word) : word;
+    std::memcpy(out + at, &ordered, sizeof ordered);
+  }
+  return {out, size};
+}
+
 // zlib takes a null pointer as a request for the initial value.
 const Bytef* zlib_bytes(std::string_view bytes) {
   return reinterpret_cast<const Bytef*>(bytes.empty() ? "" : bytes.data());
@@ -29,6 +52,11 @@ const Bytef* zlib_bytes(std::string_view bytes) {
 }  // namespace
 
 std::string_view digest(DigestKind kind, std::string_view bytes, Arena& arena) {
+  if (bytes.size() < 56) {
+    if (kind == DigestKind::Md5) return run_once<MD5_CTX, MD5_Init, MD5_Transform, 16, false>(bytes, arena);
+    if (kind == DigestKind::Sha1) return run_once<SHA_CTX, SHA1_Init, SHA1_Transform, 20, true>(bytes, arena);
+    if (kind == DigestKind::Sha256) return run_once<SHA256_CTX, SHA256_Init, SHA256_Transform, 32, true>(bytes, arena);
+  }
   switch (kind) {
     case DigestKind::Md5: return run<MD5_CTX, MD5_Init, MD5_Update, MD5_Final, 16>(bytes, arena);
     case DigestKind::Sha1: return run<SHA_CTX, SHA1_Init, SHA1_Update, SHA1_Final, 20>(bytes, arena);

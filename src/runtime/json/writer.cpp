@@ -1,6 +1,7 @@
 #include "runtime/json/writer.h"
 
 #include "runtime/text/binary_text.h"
+#include "runtime/text/window.h"
 
 namespace firesteel::runtime {
 namespace {
@@ -31,18 +32,16 @@ void append_escape(TextBuilder& out, char32_t c, std::string_view digits) {
 void append_json_string(TextBuilder& out, std::string_view text, JsonEscaping escaping) {
   const uint8_t last_plain = escaping.only_ascii ? '~' : 0xFF;
   out.append('"');
-  size_t written = 0;
   for (size_t at = 0; at < text.size();) {
-    const auto byte = static_cast<uint8_t>(text[at]);
-    if (byte >= ' ' && byte <= last_plain && byte != '"' && byte != '\\') {
-      ++at;
-      continue;
-    }
-    out.append(text.substr(written, at - written));
-    append_escape(out, decode_next(text, at), escaping.upper_case ? upper_hex_digits : lower_hex_digits);
-    written = at;
+    const Window<copy_slack> window(after(text, at));
+    const auto& bytes = window.bytes();
+    const uint64_t special = window.where((bytes < ' ') | (bytes > last_plain) | (bytes == '"') | (bytes == '\\'));
+    const size_t plain = std::countr_zero(special | ~window.all());
+    std::memcpy(out.reserve(copy_slack), &bytes, copy_slack);
+    out.commit(plain);
+    at += plain;
+    if (special != 0) append_escape(out, decode_next(text, at), escaping.upper_case ? upper_hex_digits : lower_hex_digits);
   }
-  out.append(text.substr(written));
   out.append('"');
 }
 

@@ -6,6 +6,8 @@
 #include <limits>
 
 #include "runtime/text/ascii.h"
+#include "runtime/number/scaled_rounding.h"
+#include "runtime/number/integer_text.h"
 
 namespace firesteel::runtime {
 namespace {
@@ -73,7 +75,14 @@ void append_positional(TextBuilder& out, const ShortestDigits& number) {
 }
 
 void append_fixed(TextBuilder& out, double value, int precision) {
-  append_with_precision(out, value, std::chars_format::fixed, precision);
+  const std::optional<double> scaled = round_scaled(value, precision);
+  if (!scaled) return append_with_precision(out, value, std::chars_format::fixed, precision);
+  const auto digits = static_cast<int64_t>(*scaled);
+  if (std::signbit(value)) out.append('-');
+  append_integer(out, digits / powers_of_ten<int64_t>[precision]);
+  if (precision == 0) return;
+  out.append('.');
+  append_zero_padded(out, digits % powers_of_ten<int64_t>[precision], precision);
 }
 
 void append_scientific(TextBuilder& out, double value, int precision) {

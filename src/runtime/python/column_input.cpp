@@ -1,5 +1,6 @@
 #include "runtime/python/columns.h"
 #include "runtime/python/table.h"
+#include "runtime/python/text/cells.h"
 
 namespace firesteel::python {
 namespace {
@@ -38,11 +39,36 @@ Int128 whole_cell(Storage storage, const ColumnView& column, size_t row) {
   }
 }
 
+template <class Cell>
+void read_plain(const ColumnView& column, size_t first, std::span<Value> items, auto box) {
+  for (Value& item : items) {
+    item = column.is_null(first) ? Value::none() : box(column.at<Cell>(first));
+    ++first;
+  }
+}
+
+// Of the commonest types, in a loop that does not ask for the type again.
+bool read_all_plain(const ColumnType& type, const ColumnView& column, size_t first, std::span<Value> items) {
+  const auto integer = [](int64_t cell) { return Value::integer(cell); };
+  const auto floating = [](double cell) { return Value::floating(cell); };
+  switch (type.type.id()) {
+    case TypeId::Int: read_plain<int32_t>(column, first, items, integer); return true;
+    case TypeId::Long: read_plain<int64_t>(column, first, items, integer); return true;
+    case TypeId::Float: read_plain<float>(column, first, items, floating); return true;
+    case TypeId::Double: read_plain<double>(column, first, items, floating); return true;
+    case TypeId::String:
+      read_plain<TextCell>(column, first, items, [](const TextCell& cell) { return str_in(cell).boxed(); });
+      return true;
+    default: return false;
+  }
+}
+
 Value read_array(Context& context, const ColumnType& type, const ColumnView& elements, ListCell cell) {
   List* list = List::make(context, cell.length);
+  list->size = cell.length;
+  if (read_all_plain(*type.children[0], elements, cell.offset, {list->items, list->size})) return Value::object(list);
   for (size_t i = 0; i < cell.length; ++i)
     list->items[i] = read_cell(context, *type.children[0], elements, cell.offset + i);
-  list->size = cell.length;
   return Value::object(list);
 }
 
@@ -88,13 +114,13 @@ bool can_convert(const DataType& type) {
 }
 
 Value read_cell(Context& context, const ColumnType& type, const ColumnView& column, size_t row) {
-  if (type.kind == Kind::None || column.is_null(row)) return Value::none();
+  if (type.kind == Kind::None || !type.is_read || column.is_null(row)) return Value::none();
   switch (type.kind) {
     case Kind::Bool: return Value::boolean(column.at<int8_t>(row) != 0);
     case Kind::Int: return Value::integer(static_cast<int64_t>(whole_cell(type.storage, column, row)));
     case Kind::Float:
       return Value::floating(type.storage == Storage::Float ? column.at<float>(row) : column.at<double>(row));
-    case Kind::Str: return Str{column.text(row), runtime::is_ascii(column.text(row))}.boxed();
+    case Kind::Str: return str_in(column.at<TextCell>(row)).boxed();
     case Kind::Bytes: return Bytes{column.text(row)}.boxed();
     case Kind::List: return read_array(context, type, column.children[0], column.at<ListCell>(row));
     case Kind::Dict: return read_map(context, type, column.children[0], column.at<ListCell>(row));

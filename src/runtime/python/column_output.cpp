@@ -1,9 +1,11 @@
 #include <array>
 #include <cmath>
+#include <algorithm>
 
 #include "runtime/python/columns.h"
 #include "runtime/python/numbers.h"
 #include "runtime/python/table.h"
+#include "runtime/python/text/cells.h"
 
 namespace firesteel::python {
 namespace {
@@ -70,6 +72,14 @@ Value to_library_cell(Context& context, const ColumnType& type, Value value) {
   return Value::object(Tuple::make(context, std::array{low, Value::integer(static_cast<int64_t>(*cell >> 64))}));
 }
 
+// The commonest of the values that converting leaves as they are.
+bool is_ready(const ColumnType& type, Value value) {
+  if (!value.is(type.kind)) return value.is(Kind::None) && type.nullable;
+  if (type.storage == Storage::Int32 && type.kind == Kind::Int) return value.as_int() == static_cast<int32_t>(value.as_int());
+  if (type.kind == Kind::Float) return type.contract != Contract::Pandas;
+  return type.kind == Kind::Str || type.kind == Kind::Bool || (type.kind == Kind::Int && type.storage == Storage::Int64);
+}
+
 template <class Item>
 Value tuple_of(Context& context, size_t size, Item item) {
   auto* items = context.allocate_array<Value>(size);
@@ -81,8 +91,10 @@ Value to_array(Context& context, const ColumnType& type, Value value) {
   const bool is_plain_tuple = value.is(Kind::Tuple) && value.as<Tuple>().shape == nullptr;
   if (!value.is(Kind::List) && (!is_plain_tuple || !is_pickle(type))) return context.exit();
   const std::span<const Value> items = items_of(value);
+  const ColumnType& element = *type.children[0];
+  if (std::ranges::all_of(items, [&](Value item) { return is_ready(element, item); })) return value;
   return tuple_of(context, items.size(),
-                  [&](size_t i) { return convert_result(context, *type.children[0], items[i]); });
+                  [&](size_t i) { return convert_result(context, element, items[i]); });
 }
 
 Value to_map(Context& context, const ColumnType& type, Value value) {
@@ -112,6 +124,8 @@ Value to_struct(Context& context, const ColumnType& type, Value value) {
   }
   const bool by_position = value.is(Kind::Tuple) || (value.is(Kind::List) && is_pickle(type));
   if (!by_position || items_of(value).size() != size) return context.exit();
+  const auto is_ready_field = [](const auto& field, Value item) { return is_ready(*field, item); };
+  if (std::ranges::equal(type.children, items_of(value), is_ready_field)) return value;
   return tuple_of(context, size,
                   [&](size_t i) { return convert_result(context, *type.children[i], items_of(value)[i]); });
 }
@@ -136,7 +150,9 @@ void store_list(const ColumnType& type, std::span<const Value> items, ColumnWrit
   const size_t first = column.add_elements(row, is_map ? items.size() / 2 : items.size());
   ColumnWriter& child = column.child(0);
   for (size_t i = 0; i < items.size(); ++i) {
-    if (is_map) {
+    if (!is_map && items[i].is(Kind::Str)) {
+      store_text(child, first + i, Str::from(items[i]).text);
+    } else if (is_map) {
       store_converted(*type.children[i % 2], items[i], child.child(i % 2), first + i / 2);
     } else {
       store_converted(*type.children[0], items[i], child, first + i);
@@ -181,7 +197,7 @@ void store_converted(const ColumnType& type, Value converted, ColumnWriter& colu
       break;
     case Storage::Float: column.cells<float>()[row] = static_cast<float>(converted.as_float()); break;
     case Storage::Double: column.cells<double>()[row] = converted.as_float(); break;
-    case Storage::Text: column.set_text(row, Str::from(converted).text); break;
+    case Storage::Text: store_text(column, row, Str::from(converted).text); break;
     case Storage::List: store_list(type, items_of(converted), column, row); break;
     case Storage::Struct:
       for (size_t i = 0; i < type.children.size(); ++i) {

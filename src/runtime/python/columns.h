@@ -28,6 +28,7 @@ struct ColumnType {
   std::vector<std::unique_ptr<ColumnType>> children;  // a map's are its key and its value
   std::vector<std::string_view> field_names;
   TupleShape row_shape;
+  bool is_read = true;  // else the UDF never looks at this field, and is given None
   mutable std::atomic<bool> has_lost_a_result = false;
 };
 
@@ -36,7 +37,7 @@ bool can_convert(const DataType& type);
 Value read_cell(Context& context, const ColumnType& type, const ColumnView& column, size_t row);
 
 // Checks and converts a result, so that storing it cannot fail. What it gives is None; an int, a float or a str as the
-// cell holds it; or a tuple of such. For a decimal of 128 bits, it is a tuple of the two halves.
+// cell holds it; or a tuple or list of such. For a decimal of 128 bits, it is a tuple of the two halves.
 Value convert_result(Context& context, const ColumnType& type, Value result);
 // The reason for an exit that takes its whole batch along: whether Arrow accepts a result depends on the others.
 extern const char* const exit_with_batch;

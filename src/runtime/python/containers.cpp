@@ -7,15 +7,23 @@
 #include "runtime/python/protocols.h"
 
 namespace firesteel::python {
+namespace {
+
+bool is_text(Value key, std::string_view wanted) {
+  using Short = runtime::Window<16>;
+  const std::string_view text = Str::from(key).text;
+  if (!key.is(Kind::Str) || text.size() != wanted.size()) return false;
+  if (text.size() > 16) return text == wanted;
+  const Short window(text);
+  return window.where(window.bytes() != Short(wanted).bytes()) == 0;
+}
+
+}  // namespace
 
 Tuple* Tuple::make(Context& context, std::span<const Value> items, const TupleShape* shape) {
   auto* copy = context.allocate_array<Value>(items.size());
   std::ranges::copy(items, copy);
   return context.make<Tuple>(copy, items.size(), shape);
-}
-
-List* List::make(Context& context, size_t capacity) {
-  return context.make<List>(context.allocate_array<Value>(capacity), size_t{0}, capacity);
 }
 
 List* List::make(Context& context, std::span<const Value> items) {
@@ -93,9 +101,7 @@ Value* Dict::find(Str key) const {
   const uint64_t hash = hash_bytes(key.text);
   for (size_t slot = hash & slot_mask_; slots_[slot] != 0; slot = (slot + 1) & slot_mask_) {
     Entry& entry = entries_[slots_[slot] - 1];
-    if (entry.hash == hash && entry.key.is(Kind::Str) && same_bytes(Str::from(entry.key).text, key.text)) {
-      return &entry.value;
-    }
+    if (entry.hash == hash && is_text(entry.key, key.text)) return &entry.value;
   }
   return nullptr;
 }
@@ -107,7 +113,7 @@ void Dict::set(Context& context, Str key, Value value) {
   size_t slot = hash & slot_mask_;
   for (; slots_[slot] != 0; slot = (slot + 1) & slot_mask_) {
     Entry& entry = entries_[slots_[slot] - 1];
-    if (entry.hash != hash || !entry.key.is(Kind::Str) || !same_bytes(Str::from(entry.key).text, key.text)) continue;
+    if (entry.hash != hash || !is_text(entry.key, key.text)) continue;
     entry.value = value;
     return;
   }

@@ -24,6 +24,11 @@ struct TupleShape {
   Value (*property)(Context&, const Tuple&, std::string_view name) = nullptr;
 };
 
+// What a Row has as a tuple hides a field of that name.
+inline bool is_tuples_own(std::string_view name) {
+  return name == "count" || name == "index" || name == "asDict" || name.starts_with("__");
+}
+
 struct Tuple {
   static constexpr Kind kind = Kind::Tuple;
 
@@ -43,7 +48,9 @@ struct List {
   size_t capacity;
   bool captured = false;
 
-  static List* make(Context& context, size_t capacity = 0);
+  static List* make(Context& context, size_t capacity = 0) {
+    return context.make<List>(context.allocate_array<Value>(capacity), size_t{0}, capacity);
+  }
   static List* make(Context& context, std::span<const Value> items);
   std::span<const Value> view() const { return {items, size}; }
   void reserve(Context& context, size_t at_least);

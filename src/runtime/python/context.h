@@ -9,6 +9,7 @@
 #include <string_view>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include "common/arena.h"
 #include "runtime/python/exception.h"
@@ -33,6 +34,29 @@ struct Failure {
 using RowTooLarge = ArenaFull;
 
 struct TextCursors;
+
+// An int or a float that a row has added to an accumulator.
+struct Addition {
+  int64_t accumulator;
+  Value term;
+};
+
+// What rows have done that is seen outside them. A row that exits takes its part back.
+struct Effects {
+  struct Mark {
+    size_t output = 0;
+    size_t additions = 0;
+  };
+
+  Mark mark() const { return {output.size(), additions.size()}; }
+  void go_back(Mark mark) {
+    output.resize(mark.output);
+    additions.resize(mark.additions);
+  }
+
+  std::string output;  // printed and logged
+  std::vector<Addition> additions;
+};
 
 // What the functions of one kernel share on one thread: the row's memory, its output, and why it stopped.
 class Context {
@@ -98,8 +122,7 @@ class Context {
     return static_cast<const T*>(find_prepared(prepare, text));
   }
 
-  // What the rows have printed and logged. A row that exits takes its part back.
-  std::string& output() { return output_; }
+  Effects& effects() { return effects_; }
   // Where the row last looked in its long strings; see text/positions.h.
   TextCursors*& text_cursors() { return text_cursors_; }
   // For loops that may be long. Throws if the query is cancelled.
@@ -133,7 +156,7 @@ class Context {
   Exception raised_{};
   const char* exit_reason_ = nullptr;
   const Cancellation* cancellation_;
-  std::string output_;
+  Effects effects_;
   std::optional<runtime::TimeZone> local_zone_;
   std::unique_ptr<PreparedCache> prepared_;
 };

@@ -22,6 +22,7 @@ namespace firesteel::python {
   PART(declare_column_input)          \
   PART(declare_column_output)         \
   PART(declare_hot_strings)           \
+  PART(declare_hot_characters)        \
   PART(declare_hot_math)              \
   PART(declare_date_fields)           \
   PART(declare_number_parsing)        \
@@ -36,6 +37,8 @@ namespace firesteel::python {
   PART(declare_templates)             \
   PART(declare_hashing)               \
   PART(declare_re)                    \
+  PART(declare_json_decoding)         \
+  PART(declare_translation)           \
   PART(declare_json)                  \
   PART(declare_urls)                  \
   PART(declare_html)                  \

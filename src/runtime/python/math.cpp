@@ -211,37 +211,6 @@ int64_t round_int(Context& context, int64_t value, std::optional<int64_t> digits
   return rounded == static_cast<int64_t>(rounded) ? static_cast<int64_t>(rounded) : context.exit();
 }
 
-// Rounds the exact binary value, not its shortest digits: round(2.675, 2) is 2.67.
-double round_float_to(Context& context, Float number, int64_t digits) {
-  const double x = number.as_float();
-  constexpr double all_whole = 0x1p52;
-  if (digits >= 0 && digits <= max_digits<int64_t>) [[likely]] {
-    const auto scale = static_cast<double>(powers_of_ten<int64_t>[digits]);
-    const double scaled = std::fabs(x) * scale;
-    if (scaled < all_whole) [[likely]] {
-      double whole = (scaled + all_whole) - all_whole;
-      // The product may have been rounded onto a tie, but not across one.
-      if (std::fabs(whole - scaled) == 0.5) [[unlikely]] {
-        const double error = std::fma(std::fabs(x), scale, -scaled);
-        if (error != 0) whole = scaled + std::copysign(0.5, error);
-      }
-      return std::copysign(whole / scale, x);
-    }
-  }
-  constexpr int64_t most_digits = 323;
-  if (!std::isfinite(x) || digits > most_digits) return x;
-  if (digits >= 0) {
-    TextBuilder text(context.arena());
-    append_fixed(text, x, static_cast<int>(digits));
-    return *parse_double(text.view());
-  }
-  if (std::fabs(x) >= all_whole || digits < -max_digits<int64_t>) return context.exit();
-  // Twice the value, made odd by any fraction, lies on the same side of each tie.
-  const auto doubled = static_cast<int64_t>(std::floor(std::fabs(x)) + std::ceil(std::fabs(x)));
-  const int64_t unit = powers_of_ten<int64_t>[-digits];
-  return std::copysign(static_cast<double>(divide_rounding(doubled, 2 * unit, Rounding::HalfEven) * unit), x);
-}
-
 int64_t round_float_whole(Context& context, Float x, None /*digits*/) {
   return truncate_to_int(context, std::nearbyint(x.as_float()));
 }
@@ -251,6 +220,21 @@ int64_t bit_length(int64_t x) { return std::bit_width(magnitude(x)); }
 int64_t bit_count(int64_t x) { return std::popcount(magnitude(x)); }
 
 }  // namespace
+
+double round_by_digits(Context& context, double x, int64_t digits) {
+  constexpr int64_t most_digits = 323;
+  if (!std::isfinite(x) || digits > most_digits) return x;
+  if (digits >= 0) {
+    TextBuilder text(context.arena());
+    append_fixed(text, x, static_cast<int>(digits));
+    return *parse_double(text.view());
+  }
+  if (std::fabs(x) >= 0x1p52 || digits < -max_digits<int64_t>) return context.exit();
+  // Twice the value, made odd by any fraction, lies on the same side of each tie.
+  const auto doubled = static_cast<int64_t>(std::floor(std::fabs(x)) + std::ceil(std::fabs(x)));
+  const int64_t unit = powers_of_ten<int64_t>[-digits];
+  return std::copysign(static_cast<double>(divide_rounding(doubled, 2 * unit, Rounding::HalfEven) * unit), x);
+}
 
 void declare_math(Table& table) {
   for (Entry* entry : {
@@ -301,9 +285,7 @@ void declare_math(Table& table) {
   table.function<factorial>("math.factorial(n, /)").samples("n", small);
   table.function<integer_root>("math.isqrt(n, /)");
 
-  constexpr std::string_view digits = "[0, 1, 2, 2, 3, 6, 17, 25, 400, -1, -2, -18, -30]";
-  table.function<round_int>("round(number, ndigits)").rejects_none().samples("ndigits", digits);
-  table.function<round_float_to>("round(number, ndigits)").samples("ndigits", digits);
+  table.function<round_int>("round(number, ndigits)").rejects_none().samples("ndigits", digit_samples);
   table.function<round_float_whole>("round(number, ndigits)");
   table.method<float_is_integer>("float.is_integer()");
   table.method<bit_length>("int.bit_length()");

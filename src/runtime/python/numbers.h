@@ -24,6 +24,9 @@ double float_modulo(double a, double b);
 double float_power(Context& context, double base, double exponent);
 // `exponent` is not negative.
 int64_t int_power(Context& context, int64_t base, int64_t exponent);
+// round(x, digits), the slow way.
+double round_by_digits(Context& context, double x, int64_t digits);
+inline constexpr std::string_view digit_samples = "[0, 1, 2, 2, 3, 6, 17, 25, 400, -1, -2, -18, -30]";
 // Raises or exits for a `value` that is not an int of 64 bits.
 Failure float_is_no_int(Context& context, double value);
 

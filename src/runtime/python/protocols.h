@@ -12,6 +12,7 @@
 #include "runtime/python/value.h"
 #include "runtime/text/text_builder.h"
 #include "runtime/text/utf8.h"
+#include "runtime/text/window.h"
 
 namespace firesteel::python {
 
@@ -77,14 +78,14 @@ inline std::pair<uint64_t, uint64_t> short_words(const char* bytes, size_t size)
 
 inline uint64_t hash_bytes(std::string_view bytes) {
   uint64_t hash = bytes.size();
-  for (; bytes.size() > 16; bytes.remove_prefix(16)) {
-    const auto [first, second] = short_words(bytes.begin(), 16);
+  for (;; bytes.remove_prefix(16)) {
+    const auto [first, second] = runtime::Window<16>(bytes).words();
     hash = mix_hashes(first, second ^ hash);
+    if (bytes.size() <= 16) return hash;
   }
-  const auto [first, second] = short_words(bytes.data(), bytes.size());
-  return mix_hashes(first, second ^ hash);
 }
 
+// Folds where one of them is a constant.
 inline bool same_bytes(std::string_view a, std::string_view b) {
   if (a.size() != b.size()) return false;
   return a.size() > 16 ? a == b : short_words(a.data(), a.size()) == short_words(b.data(), b.size());

@@ -1,6 +1,8 @@
 // Lists, tuples and Rows.
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 
 #include "runtime/python/containers.h"
 #include "runtime/python/iteration.h"
@@ -12,7 +14,10 @@ namespace {
 using Bound = std::optional<int64_t>;
 using ListValue = OneOf<Kind::List>;
 
-List* list_display(Context& context, Arguments items) { return List::make(context, items); }
+List* list_display(Context& context, Arguments items) {
+  constexpr size_t room_to_grow = 16;
+  return items.empty() ? List::make(context, room_to_grow) : List::make(context, items);
+}
 const Tuple* tuple_display(Context& context, Arguments items) { return Tuple::make(context, items); }
 List* empty_list(Context& context) { return List::make(context); }
 const Tuple* empty_tuple(Context& context) { return Tuple::make(context, {}); }
@@ -239,6 +244,9 @@ void sort_keyed(Context& context, std::span<Keyed> pairs, bool descending) {
     if (a.key.is(Kind::Int) && b.key.is(Kind::Int)) {
       return descending ? b.key.as_int() < a.key.as_int() : a.key.as_int() < b.key.as_int();
     }
+    if (a.key.is(Kind::Str) && b.key.is(Kind::Str)) {
+      return Str::from((descending ? b : a).key).text < Str::from((descending ? a : b).key).text;
+    }
     const Order order = compare(context, a.key, b.key, "<");
     if (order == Order::Unordered || context.failed()) return static_cast<bool>(context.exit());
     return order == (descending ? Order::Greater : Order::Less);
@@ -246,8 +254,30 @@ void sort_keyed(Context& context, std::span<Keyed> pairs, bool descending) {
   merge_sort(pairs, pairs.size() > few ? context.allocate_array<Keyed>(pairs.size()) : nullptr, before);
 }
 
+// For a few keys that are ints or floats. Counting those that come before each has no branch to mispredict.
+bool sort_by_counting(List& list, std::span<const Value> keys, bool descending) {
+  constexpr size_t most = 24;
+  if (keys.empty() || keys.size() > most || !keys[0].is(Kind::Int | Kind::Float)) return false;
+  std::array<double, most> numbers;
+  std::array<Value, most> items;
+  for (size_t i = 0; i < keys.size(); ++i) {
+    numbers[i] = descending ? -keys[i].to_float() : keys[i].to_float();
+    items[i] = list.items[i];
+    if (!keys[i].is(Kind::Int | Kind::Float) || !(std::fabs(numbers[i]) < 0x1p53)) return false;
+  }
+  for (size_t i = 0; i < keys.size(); ++i) {
+    size_t place = 0;
+#pragma clang loop vectorize(disable) unroll(disable)
+    for (size_t j = 0; j < keys.size(); ++j)
+      place += static_cast<int>(numbers[j] < numbers[i]) | (static_cast<int>(numbers[j] == numbers[i]) & static_cast<int>(j < i));
+    list.items[place] = items[i];
+  }
+  return true;
+}
+
 void sort_by(Context& context, List& list, const List& keys, bool descending) {
   if (!may_change(context, list.captured || keys.size != list.size)) return;
+  if (sort_by_counting(list, keys.view(), descending)) return;
   const std::span pairs(context.allocate_array<Keyed>(list.size), list.size);
   for (size_t i = 0; i < list.size; ++i) pairs[i] = {keys.items[i], list.items[i]};
   sort_keyed(context, pairs, descending);
@@ -284,11 +314,6 @@ bool is_row(const Tuple& tuple) { return tuple.shape != nullptr && tuple.shape->
 Value row_item(Context& context, const Tuple& row, Str name) {
   const Value* field = is_row(row) ? field_named(row, name.text) : nullptr;
   return field != nullptr ? *field : context.exit();
-}
-
-// What a Row has as a tuple hides a field of that name.
-bool is_tuples_own(std::string_view name) {
-  return name == "count" || name == "index" || name == "asDict" || name.starts_with("__");
 }
 
 Value field(Context& context, const Tuple& tuple, Str name) {
@@ -376,9 +401,14 @@ List* transposed(Context& context, Iterable rows) {
 Str concatenate_text(Context& context, Arguments parts) {
   size_t size = 0;
   for (const Value part : parts) size += Str::from(part).text.size();
-  runtime::TextBuilder text(context.arena(), size);
-  for (const Value part : parts) text.append(Str::from(part).text);
-  return {text.view(), std::ranges::all_of(parts, [](Value part) { return Str::from(part).known_ascii; })};
+  char* const start = context.allocate(size + runtime::copy_slack);
+  char* next = start;
+  bool is_ascii = true;
+  for (const Value part : parts) {
+    next = runtime::copy_over(next, Str::from(part).text);
+    is_ascii &= Str::from(part).known_ascii;
+  }
+  return {{start, size}, is_ascii};
 }
 
 }  // namespace

@@ -65,8 +65,15 @@ Never missing_attribute(Context& context, Value value, Str name) {
 Never none_argument(Context& context) { return context.raise(Raise::TypeError); }
 
 void write(Context& context, Str text) {
-  context.check_size(context.output().size() + text.text.size());
-  context.output() += text.text;
+  std::string& output = context.effects().output;
+  context.check_size(output.size() + text.text.size());
+  output += text.text;
+}
+
+void accumulate(Context& context, int64_t accumulator, OneOf<Kind::Bool, Kind::Int, Kind::Float> term) {
+  std::vector<Addition>& additions = context.effects().additions;
+  context.check_size(additions.size() * sizeof(Addition));
+  additions.push_back({accumulator, term});
 }
 
 int64_t python_minor(Context& context) { return context.python_minor(); }
@@ -98,6 +105,7 @@ void declare_statements(Table& table) {
   table.function<missing_attribute>("native.missing_attribute(value, name)");
   table.function<none_argument>("native.none_argument()");
   table.function<write>("native.write(text)").effect();
+  table.function<accumulate>("native.accumulate(accumulator, term)").effect();
   table.function<python_minor>("native.python_minor()");
   table.function<rounding_error>("native.rounding_error(total, item)");
   table.function<compensated>("native.compensated(total, error)");

@@ -45,6 +45,9 @@ struct Entry {
   bool has_effect = false;
   bool returns_iterator = false;
   bool none_is_type_error = false;
+  bool is_total = false;
+
+  bool may_raise() const { return can_fail && !is_total; }
 
   // It changes its first argument.
   Entry& mutates() { return is_mutator = true, *this; }
@@ -52,6 +55,8 @@ struct Entry {
   Entry& effect() { return has_effect = true, *this; }
   // It takes the context, but never fails.
   Entry& only_allocates() { return can_fail = false, *this; }
+  // It may exit, but CPython then raises nothing and gives a value of the declared kinds. So an unused call is dropped.
+  Entry& total() { return is_total = true, *this; }
   // Python returns an iterator over the list that the C++ function returns.
   Entry& iterator() { return returns_iterator = true, *this; }
   // None, where a parameter does not take it, raises TypeError. Without this the row exits.

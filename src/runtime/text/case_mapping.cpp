@@ -8,6 +8,7 @@
 #include "runtime/text/ascii.h"
 #include "runtime/text/icu_sink.h"
 #include "runtime/text/unicode.h"
+#include "runtime/text/window.h"
 
 namespace firesteel::runtime {
 namespace {
@@ -49,6 +50,39 @@ TwoByteTable make_two_byte_table(Mapping mapping) {
   return table;
 }
 
+template <Mapping mapping>
+const TwoByteTable& two_byte_table() {
+  static const TwoByteTable table = make_two_byte_table(mapping);
+  return table;
+}
+
+template <Mapping mapping>
+void append_mapped(TextBuilder& out, char32_t c) {
+  const TwoByteTable& table = two_byte_table<mapping>();
+  if (c < table.size() && table[c][0] != 0) return out.append({table[c].data(), 2});
+  map_with_icu(mapping, c, out);
+}
+
+// For text of only ASCII and the letters of Latin-1, whose cases differ in one bit. Returns whether it was such.
+template <Mapping mapping>
+bool map_western(std::string_view text, char* out) {
+  using Block = Window<copy_slack>;
+  constexpr bool to_upper = mapping == Mapping::Upper;
+  constexpr uint8_t first_ascii = to_upper ? 'a' : 'A';
+  constexpr uint8_t first_latin = to_upper ? 0xA0 : 0x80;  // the second byte of à or À
+  constexpr uint8_t sign = to_upper ? 0xB7 : 0x97;         // and of ÷ or ×, which lie among the letters
+  uint64_t others = 0;
+  for (size_t at = 0; at < text.size(); at += copy_slack) {
+    const Block block(after(text, at));
+    const Block::Bytes& bytes = block.bytes();
+    const auto flips = (bytes - first_ascii < 26) | ((bytes - first_latin < 31) & (bytes != sign));
+    const Block::Bytes mapped = bytes ^ (__builtin_convertvector(flips, Block::Bytes) & 0x20);
+    std::memcpy(out + at, &mapped, sizeof mapped);
+    others |= block.where(((bytes >= 0xC0) & (bytes != 0xC3)) | ((bytes | 0x20) == 0xBF));  // The last are ß and ÿ.
+  }
+  return others == 0;
+}
+
 // Flips the case of the ASCII letters from `first` on, in all bytes of a word at once.
 template <char first, class Word>
 Word flip_letters(Word word) {
@@ -58,14 +92,11 @@ Word flip_letters(Word word) {
   return word ^ (letters >> 2);
 }
 
-// Returns whether all bytes were ASCII.
 template <char first>
-bool flip_letters(std::string_view text, char* out) {
-  uint64_t seen = 0;
+void flip_letters(std::string_view text, char* out) {
   const auto flip = [&]<class Word>(size_t at) {
     const Word word = flip_letters<first>(load_unaligned<Word>(text.data() + at));
     std::memcpy(out + at, &word, sizeof word);
-    seen |= word;
   };
   const size_t size = text.size();
   if (size >= 8) {
@@ -78,7 +109,6 @@ bool flip_letters(std::string_view text, char* out) {
   } else {
     for (size_t at = 0; at < size; ++at) flip.template operator()<uint8_t>(at);
   }
-  return (seen & high_bit_of_each_byte) == 0;
 }
 
 // Maps the other characters of `text` into `out`, unless one would change the size.
@@ -100,11 +130,11 @@ bool map_in_place(const TwoByteTable& table, std::string_view text, char* out) {
 
 template <Mapping mapping>
 std::string_view map_case(std::string_view text, Arena& arena) {
-  TextBuilder out(arena, text.size());
+  TextBuilder out(arena, text.size() + copy_slack);
   char* bytes = out.extend(text.size());
-  if (flip_letters<(mapping == Mapping::Upper ? 'a' : 'A')>(text, bytes)) return out.view();
-  static const TwoByteTable table = make_two_byte_table(mapping);
-  if (map_in_place(table, text, bytes)) return out.view();
+  if (map_western<mapping>(text, bytes)) return out.view();
+  flip_letters<(mapping == Mapping::Upper ? 'a' : 'A')>(text, bytes);
+  if (map_in_place(two_byte_table<mapping>(), text, bytes)) return out.view();
   TextBuilder general = out;
   general.truncate(0);
   map_with_icu(mapping, text, general);
@@ -143,12 +173,12 @@ std::string_view to_ascii_lower(std::string_view bytes, Arena& arena) { return m
 
 void append_upper(TextBuilder& out, char32_t c) {
   if (c < 0x80) return out.append(to_ascii_upper(static_cast<char>(c)));
-  map_with_icu(Mapping::Upper, c, out);
+  append_mapped<Mapping::Upper>(out, c);
 }
 
 void append_title(TextBuilder& out, char32_t c) {
   if (c < 0x80) return out.append(to_ascii_upper(static_cast<char>(c)));
-  map_with_icu(Mapping::Title, c, out);
+  append_mapped<Mapping::Title>(out, c);
 }
 
 void append_lower(TextBuilder& out, std::string_view text, size_t offset) {
@@ -156,7 +186,7 @@ void append_lower(TextBuilder& out, std::string_view text, size_t offset) {
   const char32_t c = decode_next(text, end);
   if (c < 0x80) return out.append(to_ascii_lower(static_cast<char>(c)));
   if (c == capital_sigma) return out.append(is_final_sigma(text, offset) ? "ς" : "σ");
-  map_with_icu(Mapping::Lower, c, out);
+  append_mapped<Mapping::Lower>(out, c);
 }
 
 char32_t simple_lower(char32_t c) { return u_tolower(static_cast<UChar32>(c)); }

@@ -1,4 +1,5 @@
 #include "runtime/text/search.h"
+#include "runtime/text/window.h"
 
 #include <algorithm>
 
@@ -15,16 +16,9 @@ size_t find_substring(std::string_view text, std::string_view needle, size_t fro
   const size_t last = needle.size() - 1;
   const size_t starts = text.size() - last;
   const auto is_at = [&](size_t at) { return std::memcmp(text.data() + at, needle.data(), last) == 0; };
-  if (starts - from < sizeof(ByteBlock)) {
-    for (size_t at = from; at < starts; ++at) {
-      if (text[at] == needle[0] && text[at + last] == needle[last] && is_at(at)) return at;
-    }
-    return none;
-  }
-  for (size_t next = from; next < starts; next += sizeof(ByteBlock)) {
-    const size_t block = std::min(next, starts - sizeof(ByteBlock));
-    uint32_t candidates = bits_of((load_block(text.data() + block) == static_cast<uint8_t>(needle[0])) &
-                                  (load_block(text.data() + block + last) == static_cast<uint8_t>(needle[last])));
+  for (size_t block = from; block < starts; block += 64) {
+    uint64_t candidates = Window<64>(after(text, block)).equal_to(needle[0]) &
+                          Window<64>(after(text, block + last)).equal_to(needle[last]);
     for (; candidates != 0; candidates &= candidates - 1) {
       if (const size_t at = block + std::countr_zero(candidates); is_at(at)) return at;
     }

@@ -47,6 +47,7 @@ EXITED = _Exited()
 class Outcome(NamedTuple):
     values: list
     output: str
+    sums: list
 
 
 def parse_type(text):
@@ -70,7 +71,7 @@ def _parse(tokens):
 
 
 class Kernel:
-    def __init__(self, function, columns, returns, mode="arrow", nullable=True, time_zone="UTC"):
+    def __init__(self, function, columns, returns, mode="arrow", nullable=True, time_zone="UTC", unused_fields=(), generate=True):
         """`function` may also be a chain of functions, or a snapshot."""
         chain = function if isinstance(function, list) else [function]
         taken = function if isinstance(function, bytes) else snapshot.take(chain, mode == "pandas")
@@ -80,10 +81,11 @@ class Kernel:
             field.nullable = nullable
         start = time.thread_time()
         try:
-            self.native = native.CompiledUdf(taken, mode, self.columns.json(), self.returns.json(), time_zone)
+            self.native = native.CompiledUdf(taken, mode, self.columns.json(), self.returns.json(), time_zone, list(unused_fields))
         except ValueError as refusal:
             raise NotCompiled(str(refusal)) from None
-        self.native.generate()
+        if generate:
+            self.native.generate()
         self.compile_seconds = time.thread_time() - start
 
     def encode(self, rows):
@@ -94,12 +96,22 @@ class Kernel:
         return sink.getvalue().to_pybytes()
 
     def run(self, rows):
-        stream, exits, output = self.native.run(self.encode(rows))
+        """As machine code. Where two runs can be compared, the interpreter of the IR must agree."""
+        rows = list(rows)
+        encoded = self.encode(rows)
+        outcome = self.run_as("machine code", encoded)
+        if self.native.is_pure():
+            for row, *both in zip(rows, outcome.values, self.run_as("interpreted", encoded).values, strict=True):
+                assert both[0] is EXITED or repr(both[0]) == repr(both[1]), f"{row!r}: compiled and interpreted: {both}"
+        return outcome
+
+    def run_as(self, execution, encoded):
+        stream, exits, output, sums = self.native.run(encoded, execution=execution)
         schema = types.StructType([types.StructField("result", self.returns)])
         values = [row[0] for row in ArrowTableToRowsConversion.convert(pa.ipc.open_stream(stream).read_all(), schema)]
         for row in exits:
             values[row] = EXITED
-        return Outcome(values, output)
+        return Outcome(values, output, sums)
 
 
 def as_tuple(row):

@@ -13,8 +13,7 @@ using namespace runtime;
 namespace {
 
 int64_t well_in_range(Context& context, Int128 micros) {
-  const bool inside = micros > (first_day + 3) * micros_per_day && micros < (last_day - 3) * micros_per_day;
-  return inside ? static_cast<int64_t>(micros) : context.exit();
+  return is_well_in_range(micros) ? static_cast<int64_t>(micros) : context.exit();
 }
 
 int64_t nearest_micros(Context& context, Number seconds) {
@@ -94,6 +93,7 @@ std::optional<Int128> timedelta_to_cell(Context& context, Value delta, const Dat
 int64_t local_from_utc(Context& context, int64_t utc) {
   if (!context.local_zone()) return context.exit();
   const int64_t local = context.local_zone()->to_local(well_in_range(context, utc));
+  if (context.local_zone()->is_fixed()) return well_in_range(context, local);
   return utc_from_local(context, local) == utc ? local : context.exit();
 }
 

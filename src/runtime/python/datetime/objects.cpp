@@ -70,36 +70,6 @@ TimeDelta make_timedelta(Context& context, Number days, Number seconds, Number m
   return duration(context, total);
 }
 
-Date date_in_range(Context& context, int64_t days) {
-  return days >= first_day && days <= last_day ? Date{days}
-                                               : context.raise(Raise::OverflowError, "date value out of range");
-}
-
-template <int sign>
-Date shift_date(Context& context, Date date, TimeDelta delta) {
-  return date_in_range(context, date.count + sign * day_of_micros(delta.count));
-}
-
-template <int sign>
-DateTime shift_datetime(Context& context, DateTime time, TimeDelta delta) {
-  int64_t micros = 0;
-  if (__builtin_add_overflow(time.micros, sign * delta.count, &micros)) return context.exit();
-  date_in_range(context, day_of_micros(micros));
-  return {micros, time.offset};
-}
-
-template <auto function, class Left, class Right>
-std::invoke_result_t<decltype(function), Context&, Right, Left> reflected(Context& context, Left a, Right b) {
-  return function(context, b, a);
-}
-
-TimeDelta between_dates(Date a, Date b) { return {(a.count - b.count) * micros_per_day}; }
-
-TimeDelta between_datetimes(Context& context, DateTime a, DateTime b) {
-  if (a.offset.has_value() == b.offset.has_value()) return {a.comparable() - b.comparable()};
-  return context.raise(Raise::TypeError, "can't subtract offset-naive and offset-aware datetimes");
-}
-
 template <int sign>
 TimeDelta add_durations(Context& context, TimeDelta a, TimeDelta b) {
   return duration(context, Int128{a.count} + sign * b.count);
@@ -117,6 +87,8 @@ TimeDelta multiply(Context& context, TimeDelta delta, Number factor) {
   return duration(context,
                   divide_rounding(Int128{delta.count} * bits, Int128{1} << (53 - exponent), Rounding::HalfEven));
 }
+
+TimeDelta multiply_reflected(Context& context, Number factor, TimeDelta delta) { return multiply(context, delta, factor); }
 
 int64_t quotient(Context& context, int64_t dividend, int64_t divisor, Rounding mode) {
   if (divisor == 0) return context.raise(Raise::ZeroDivisionError);
@@ -141,16 +113,10 @@ Tuple* divide_with_rest(Context& context, TimeDelta a, TimeDelta b) {
   return Tuple::make(context, parts);
 }
 
-double exact_ratio(int64_t a, int64_t b) {
-  return is_exact_in_float(a) && is_exact_in_float(b) ? static_cast<double>(a) / static_cast<double>(b)
-                                                      : divide_large_ints(a, b);
-}
-
 double ratio(Context& context, TimeDelta a, TimeDelta b) {
   return b.count == 0 ? context.raise(Raise::ZeroDivisionError) : exact_ratio(a.count, b.count);
 }
 
-Date date_part(DateTime time) { return {day_of_micros(time.micros)}; }
 Time time_part(DateTime time) { return {floor_mod(time.micros, micros_per_day)}; }
 DateTime combined(AnyDate date, Time time, std::optional<Offset> offset) {
   return combine({days_of(date)}, time, offset);
@@ -247,18 +213,10 @@ void declare_constructors(Table& table) {
 }
 
 void declare_operators(Table& table) {
-  table.function<shift_date<1>>("operator.add(a, b, /)");
-  table.function<shift_datetime<1>>("operator.add(a, b, /)");
-  table.function<reflected<shift_date<1>, TimeDelta, Date>>("operator.add(a, b, /)");
-  table.function<reflected<shift_datetime<1>, TimeDelta, DateTime>>("operator.add(a, b, /)");
   table.function<add_durations<1>>("operator.add(a, b, /)");
-  table.function<shift_date<-1>>("operator.sub(a, b, /)");
-  table.function<shift_datetime<-1>>("operator.sub(a, b, /)");
-  table.function<between_dates>("operator.sub(a, b, /)");
-  table.function<between_datetimes>("operator.sub(a, b, /)");
   table.function<add_durations<-1>>("operator.sub(a, b, /)");
   table.function<multiply>("operator.mul(a, b, /)");
-  table.function<reflected<multiply, Number, TimeDelta>>("operator.mul(a, b, /)");
+  table.function<multiply_reflected>("operator.mul(a, b, /)");
   table.function<divide<Rounding::HalfEven>>("operator.truediv(a, b, /)");
   table.function<ratio>("operator.truediv(a, b, /)");
   table.function<divide<Rounding::Floor>>("operator.floordiv(a, b, /)");
@@ -298,18 +256,14 @@ Date from_iso_week(Context& context, int64_t year, int64_t week, int64_t weekday
   return iso_week_of(days).year == year ? Date{days} : context.exit();
 }
 
-double total_seconds(TimeDelta delta) { return exact_ratio(delta.count, micros_per_second); }
-
 void declare_datetime_objects(Table& table) {
   declare_kinds(table);
   declare_constructors(table);
   declare_operators(table);
-  table.method<date_part>("datetime.datetime.date()");
   table.method<time_part>("datetime.datetime.time()");
   table.method<utc_offset>("datetime.datetime.utcoffset()");
   table.method<to_ordinal>("datetime.date.toordinal()");
   table.method<iso_calendar>("datetime.date.isocalendar()");
-  table.method<total_seconds>("datetime.timedelta.total_seconds()");
 }
 
 }  // namespace firesteel::python

@@ -7,6 +7,7 @@
 
 #include "runtime/python/context.h"
 #include "runtime/time/civil.h"
+#include "runtime/python/numbers.h"
 
 namespace firesteel::python {
 
@@ -52,6 +53,11 @@ inline int64_t days_of(AnyDate date) {
 inline constexpr int64_t first_day = runtime::days_from_civil({1, 1, 1});
 inline constexpr int64_t last_day = runtime::days_from_civil({9999, 12, 31});
 
+// Far enough from the first and the last day to be moved to any zone.
+inline bool is_well_in_range(auto micros) {
+  return micros > (first_day + 3) * runtime::micros_per_day && micros < (last_day - 3) * runtime::micros_per_day;
+}
+
 // These check their arguments as the constructors do.
 Date make_date(Context& context, int64_t year, int64_t month, int64_t day);
 Time make_time(Context& context, int64_t hour, int64_t minute, int64_t second, int64_t microsecond);
@@ -63,6 +69,11 @@ inline DateTime combine(Date date, Time time, std::optional<Offset> offset = std
   return {date.count * runtime::micros_per_day + time.count, offset};
 }
 
-double total_seconds(TimeDelta delta);
+inline double exact_ratio(int64_t a, int64_t b) {
+  return is_exact_in_float(a) && is_exact_in_float(b) ? static_cast<double>(a) / static_cast<double>(b)
+                                                      : divide_large_ints(a, b);
+}
+
+inline double total_seconds(TimeDelta delta) { return exact_ratio(delta.count, runtime::micros_per_second); }
 
 }  // namespace firesteel::python

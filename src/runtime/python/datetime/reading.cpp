@@ -65,22 +65,6 @@ class DateLayout::Matcher {
   std::string_view rest() const { return rest_; }
   bool is_unsure() const { return is_unsure_; }
 
-  bool match_usual(const DateLayout& layout, std::string_view text) {
-    if (text.size() != layout.usual_size_ || text.empty()) return false;
-    bool fits = true;
-    for (const PlacedStep& step : layout.usual_literals_) fits &= text[step.offset] == step.letter;
-    for (const PlacedStep& step : layout.usual_numbers_) {
-      uint32_t value = 0;
-      for (const char* pair = &text[step.offset]; pair < &text[step.offset] + step.max_digits; pair += 2) {
-        fits &= is_ascii_digit(pair[0]) && is_ascii_digit(pair[1]);
-        value = value * 100 + (pair[0] - '0') * 10 + (pair[1] - '0');
-      }
-      fits &= value - step.lowest <= static_cast<uint32_t>(step.highest - step.lowest);
-      (*this)[step.field] = static_cast<int32_t>(value);
-    }
-    return fits;
-  }
-
   // The first way in which the steps match the start of `text`.
   bool match(const Step* step, std::string_view text) {
     for (; step != end_; ++step) {
@@ -189,16 +173,47 @@ bool DateLayout::is_coherent() const {
          (!has(IsoYear) || has(Weekday));
 }
 
-void DateLayout::place_steps() {
-  size_t offset = 0;
-  for (Step step : steps_) {
-    const bool is_number = step.syntax == Syntax::Digits && step.max_digits % 2 == 0;
-    if (!is_number && step.syntax != Syntax::Literal && step.syntax != Syntax::Spaces) return;
-    if (!is_number) step.letter = step.syntax == Syntax::Spaces ? ' ' : to_ascii_upper(step.letter);
-    (is_number ? usual_numbers_ : usual_literals_).push_back({step, offset});
-    offset += is_number ? step.max_digits : 1;
+void DateLayout::find_shape() {
+  Shape shape;
+  for (const Step& step : steps_) {
+    const bool is_number = step.syntax == Syntax::Digits && std::string_view("YymdHMSf").find(step.letter) != not_found;
+    const size_t size = is_number ? step.max_digits : 1;
+    if ((!is_number && step.syntax > Syntax::Spaces) || shape.size + size > Shape::largest) return;
+    if (is_number) {
+      shape.places[static_cast<size_t>(step.field)] = static_cast<uint8_t>(shape.size);
+      shape.digits |= ((uint64_t{1} << size) - 1) << shape.size;
+    } else {
+      shape.literals[shape.size] = step.syntax == Syntax::Spaces ? ' ' : to_ascii_upper(step.letter);
+    }
+    shape.size += size;
   }
-  usual_size_ = offset;
+  usual_ = shape;
+}
+
+std::optional<DateTime> DateLayout::read_usual(std::string_view text) const {
+  using enum Field;
+  if (text.size() != usual_.size || text.empty()) return std::nullopt;
+  const Window<Shape::largest> window(text);
+  Window<Shape::largest>::Bytes literals;
+  std::memcpy(&literals, usual_.literals.data(), sizeof literals);
+  const uint64_t fitting =
+      (window.where(window.bytes() - '0' < 10) & usual_.digits) | (window.where(window.bytes() == literals) & ~usual_.digits);
+  if (fitting != window.all()) return std::nullopt;
+
+  const auto pair = [&](Field field, size_t skipped = 0) {
+    const char* digits = text.data() + usual_.places[static_cast<size_t>(field)] + skipped;
+    return digits[0] * 10 + digits[1] - 11 * '0';
+  };
+  const auto number = [&](Field field, int32_t otherwise) { return has(field) ? pair(field) : otherwise; };
+  const int32_t short_year = number(ShortYear, 0);
+  const int32_t year =
+      has(Year) ? pair(Year) * 100 + pair(Year, 2) : short_year + (has(ShortYear) && short_year <= 68 ? 2000 : 1900);
+  const CivilDate date{year, number(Month, 1), number(Day, 1)};
+  const TimeOfDay time{number(Hour, 0), number(Minute, 0), number(Second, 0),
+                       has(Fraction) ? (pair(Fraction) * 100 + pair(Fraction, 2)) * 100 + pair(Fraction, 4) : 0};
+  if (year == 0 || !is_valid_date(year, date.month, date.day) || time.hour > 23 || time.minute > 59 || time.second > 59)
+    return std::nullopt;
+  return combine({days_from_civil(date)}, {micros_since_midnight(time)});
 }
 
 std::unique_ptr<DateLayout> DateLayout::prepare(Context& context, std::string_view format) {
@@ -219,7 +234,7 @@ std::unique_ptr<DateLayout> DateLayout::prepare(Context& context, std::string_vi
     format.remove_prefix(format.empty() ? 0 : 1);
   }
   if (!is_usual || !layout->is_coherent()) return context.exit("an unusual format for strptime");
-  layout->place_steps();
+  layout->find_shape();
   return layout;
 }
 
@@ -257,7 +272,7 @@ Date DateLayout::date_of(Context& context, Matcher& found) const {
 
 DateLayout::Reading DateLayout::read(Context& context, std::string_view text) const {
   Matcher found(steps_);
-  const bool matches = found.match_usual(*this, text) || found.match(steps_.data(), text);
+  const bool matches = found.match(steps_.data(), text);
   if (found.is_unsure()) return context.exit();
   if (!matches || !found.rest().empty())
     return mismatch(context, text, matches ? text.size() - found.rest().size() : not_found);
@@ -278,6 +293,7 @@ DateTime at_time(Context& context, Date date, TimeOfDay time, std::optional<Offs
 }
 
 DateTime parse_datetime(Context& context, Str text, Prepared<DateLayout> layout) {
+  if (const std::optional<DateTime> usual = layout->read_usual(text.text)) return *usual;
   const DateLayout::Reading found = layout->read(context, text.text);
   return at_time(context, found.date, found.time, found.offset);
 }

@@ -24,6 +24,8 @@ class DateLayout {
 
   bool names_zone() const { return has(Field::ZoneName) || has(Field::ZoneOffset); }
   Reading read(Context& context, std::string_view text) const;
+  // Nothing unless the text has the usual shape and is valid.
+  std::optional<DateTime> read_usual(std::string_view text) const;
 
  private:
   enum class Field : uint8_t {
@@ -55,26 +57,28 @@ class DateLayout {
     uint8_t min_digits, max_digits;
     int32_t lowest, highest;
   };
-  // A step, and where it lies in a text whose numbers all have their full width.
-  struct PlacedStep : Step {
-    size_t offset;
+  // Most texts have every number at its full width, and need no search.
+  struct Shape {
+    static constexpr size_t largest = 32;
+
+    size_t size = 0;  // zero if the format has no such shape
+    std::array<char, largest> literals{};
+    uint64_t digits = 0;                                           // a bit for each place that holds one
+    std::array<uint8_t, static_cast<size_t>(Field::End)> places{};  // of the fields that it has
   };
   class Matcher;
 
   bool has(Field field) const { return (fields_ >> static_cast<int>(field) & 1) != 0; }
   bool add_directive(char letter);
   bool is_coherent() const;
-  void place_steps();
+  void find_shape();
   Date date_of(Context& context, Matcher& found) const;
   Failure mismatch(Context& context, std::string_view text, size_t matched) const;
 
   std::string_view format_;
   std::vector<Step> steps_;
   uint32_t fields_ = 0;
-  // Most texts have this shape, which needs no search. The size is zero if there is none.
-  size_t usual_size_ = 0;
-  std::vector<PlacedStep> usual_literals_;
-  std::vector<PlacedStep> usual_numbers_;
+  Shape usual_;
 };
 
 }  // namespace firesteel::python

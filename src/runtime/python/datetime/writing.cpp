@@ -139,6 +139,12 @@ DateTime as_datetime(Temporal value) {
                               : combine({days_from_civil({1900, 1, 1})}, Time::from(value));
 }
 
+constexpr auto digit_pairs = [] {
+  std::array<std::array<char, 2>, 100> pairs{};
+  for (size_t i = 0; i < pairs.size(); ++i) pairs[i] = {static_cast<char>('0' + i / 10), static_cast<char>('0' + i % 10)};
+  return pairs;
+}();
+
 // A format of strftime. One with only numbers of a fixed width is a text whose pairs of digits are overwritten.
 class DateTemplate {
  public:
@@ -146,6 +152,7 @@ class DateTemplate {
     format_datetime(context, {}, format);  // Exits now for what it does not know.
     auto result = std::make_unique<DateTemplate>();
     result->format_ = format;
+    result->is_ascii_ = is_ascii(format);
     result->is_fixed_ = !context.failed() && result->place_pairs();
     return result;
   }
@@ -156,10 +163,10 @@ class DateTemplate {
     const TimeOfDay clock = time_of_day(time.micros);
     const int32_t values[] = {date.year / 100, date.year % 100, date.month,  date.day,
                               clock.hour,      clock.minute,    clock.second};
-    char* text = context.allocate(blank_.size());
-    copy_bytes(text, blank_.data(), blank_.size());
-    for (const auto& [offset, value] : pairs_) write_two_digits(text + offset, values[value]);
-    return {{text, blank_.size()}};
+    char* text = context.allocate(blank_.size() + copy_slack);
+    copy_over(text, blank_);
+    for (const auto& [offset, value] : pairs_) std::memcpy(text + offset, digit_pairs[values[value]].data(), 2);
+    return {{text, blank_.size()}, is_ascii_};
   }
 
  private:
@@ -184,6 +191,7 @@ class DateTemplate {
 
   std::string_view format_;
   bool is_fixed_ = false;
+  bool is_ascii_ = false;
   std::string blank_;
   std::vector<std::pair<size_t, size_t>> pairs_;  // where, and which of the values
 };

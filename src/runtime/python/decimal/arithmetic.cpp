@@ -21,6 +21,8 @@ Failure invalid_operation(Context& context) { return context.raise(Raise::Decima
 
 Int256 times_ten_to(Context& context, Int256 value, int64_t count) {
   if (count == 0) return value;
+  if (count <= max_digits<int64_t> && value == static_cast<int64_t>(value))
+    return Int128{static_cast<int64_t>(value)} * powers_of_ten<int64_t>[count];
   if (const std::optional<Int256> result = add_zeros(value, count)) return *result;
   return context.exit();
 }
@@ -68,6 +70,8 @@ Decimal subtract(Context& context, const Decimal& a, const Decimal& b) {
 }
 
 Decimal multiply(Context& context, const Decimal& a, const Decimal& b) {
+  if (a.is_small() && b.is_small())
+    return rounded(a.negative != b.negative, UInt128{a.words[0]} * b.words[0], a.exponent + b.exponent);
   if (a.digits() + b.digits() > max_digits<Int256>) return context.exit();
   return rounded(a.negative != b.negative, a.coefficient() * b.coefficient(), a.exponent + b.exponent);
 }
@@ -159,14 +163,14 @@ Rounding rounding_named(Context& context, std::optional<Str> name) {
   constexpr std::string_view names[] = {"ROUND_HALF_UP", "ROUND_HALF_EVEN", "ROUND_HALF_DOWN", "ROUND_DOWN",
                                         "ROUND_UP",      "ROUND_CEILING",   "ROUND_FLOOR"};
   if (!name) return Rounding::HalfEven;
-  const auto* found = std::ranges::find(names, name->text);
+  const auto* found = std::ranges::find_if(names, [&](auto each) { return same_bytes(each, name->text); });
   return found != std::end(names) ? static_cast<Rounding>(found - names) : context.exit("an unusual rounding mode");
 }
 
 const Decimal* quantized(Context& context, const Decimal& x, int64_t exponent, Rounding mode) {
   const Decimal result = with_exponent(context, x, exponent, mode);
   if (context.failed()) return nullptr;
-  return result.digits() > Decimal::precision ? invalid_operation(context) : kept(context, result);
+  return result.has_more_digits_than(Decimal::precision) ? invalid_operation(context) : kept(context, result);
 }
 
 const Decimal* quantize(Context& context, const Decimal& x, Exact like, std::optional<Str> rounding) {
@@ -209,7 +213,8 @@ Order order_of(Number a, Number b) {
 Order compare_decimals(Context& context, const Decimal& a, const Decimal& b) {
   const auto sign = [](const Decimal& x) { return x.is_zero() ? 0 : x.negative ? -1 : 1; };
   if (sign(a) != sign(b) || sign(a) == 0) return order_of(sign(a), sign(b));
-  if (adjusted(a) != adjusted(b)) return order_of(sign(a) * adjusted(a), sign(a) * adjusted(b));
+  const bool are_near = a.is_small() && b.is_small() && std::abs(a.exponent - b.exponent) <= max_digits<int64_t>;
+  if (!are_near && adjusted(a) != adjusted(b)) return order_of(sign(a) * adjusted(a), sign(a) * adjusted(b));
   const Aligned both(context, a, b);
   return a.negative ? order_of(both.right, both.left) : order_of(both.left, both.right);
 }
@@ -234,15 +239,14 @@ uint64_t hash_decimal(Context& context, Value self) {
 
 }  // namespace
 
-const Decimal* kept(Context& context, const Decimal& number) {
-  if (std::abs(number.exponent) > Decimal::max_exponent) return context.exit();
-  return context.make<Decimal>(number);
-}
-
 Decimal with_exponent(Context& context, const Decimal& number, int64_t exponent, Rounding mode) {
   if (exponent <= number.exponent) {
     return Decimal::of(number.negative, times_ten_to(context, number.coefficient(), number.exponent - exponent),
                        exponent);
+  }
+  if (number.is_small()) {
+    const int64_t shorter = drop_digits(number.signed_small(), exponent - number.exponent, mode);
+    return Decimal::of(number.negative, std::abs(shorter), exponent);
   }
   const Int256 shorter = drop_digits(number.signed_coefficient(), exponent - number.exponent, mode);
   return Decimal::of(number.negative, number.negative ? -shorter : shorter, exponent);

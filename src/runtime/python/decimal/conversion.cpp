@@ -18,7 +18,7 @@ using namespace runtime;
 namespace {
 
 Int128 narrow_coefficient(Context& context, const Decimal& number) {
-  return number.digits() <= max_digits<Int128> ? static_cast<Int128>(number.coefficient()) : context.exit();
+  return number.has_more_digits_than(max_digits<Int128>) ? context.exit() : static_cast<Int128>(number.coefficient());
 }
 
 // Without the spaces around it and the underscores in it.
@@ -98,7 +98,7 @@ std::optional<Int128> to_cell(Context& context, Value self, const DataType& type
   if (contract == Contract::Pandas && -number.exponent > type.scale()) return context.exit();
   const Rounding mode = contract == Contract::Pickle ? Rounding::HalfUp : Rounding::HalfEven;
   const Decimal scaled = with_exponent(context, number, -type.scale(), mode);
-  if (scaled.digits() > type.precision()) return context.exit();
+  if (scaled.has_more_digits_than(type.precision())) return context.exit();
   return static_cast<Int128>(scaled.signed_coefficient());
 }
 

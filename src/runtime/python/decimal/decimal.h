@@ -25,7 +25,13 @@ struct Decimal {
 
   runtime::Int256 coefficient() const { return std::bit_cast<runtime::Int256>(words); }
   runtime::Int256 signed_coefficient() const { return negative ? -coefficient() : coefficient(); }
+  // Most are, and then arithmetic on 64 and 128 bits does.
+  bool is_small() const {
+    return (words[1] | words[2] | words[3]) == 0 && words[0] < uint64_t{runtime::powers_of_ten<int64_t>.back()};
+  }
+  int64_t signed_small() const { return negative ? -static_cast<int64_t>(words[0]) : static_cast<int64_t>(words[0]); }
   bool is_zero() const { return coefficient() == 0; }
+  bool has_more_digits_than(int most) const { return coefficient() >= runtime::powers_of_ten<runtime::Int256>[most]; }
   int digits() const { return runtime::count_digits(coefficient()); }
 
   // Wide enough for the exact value of most floats, and aligned as the arena's memory is.
@@ -36,7 +42,10 @@ struct Decimal {
 };
 
 // Moves a result to the arena.
-const Decimal* kept(Context& context, const Decimal& number);
+inline const Decimal* kept(Context& context, const Decimal& number) {
+  if (std::abs(number.exponent) > Decimal::max_exponent) return context.exit();
+  return context.make<Decimal>(number);
+}
 
 // These exit where the digits needed are too many.
 Decimal decimal_from_float(Context& context, double value);

@@ -4,39 +4,34 @@
 
 #include "common/column.h"
 #include "runtime/python/table.h"
+#include "runtime/python/text/cells.h"
+#include "runtime/python/datetime/objects.h"
 
 namespace firesteel::python {
 namespace hot {
 
 using Pointer = OneOf<Kind::Prepared>;
 
-Str read_text(Pointer cell) {
-  const std::string_view text = cell.as<const TextCell>().view();
-  if (text.size() > TextCell::inline_size) return {text, runtime::is_ascii(text)};
-  const char* padded = &cell.as<const char>() + sizeof(TextCell) - TextCell::inline_size;
-  const uint64_t seen = runtime::load_unaligned<uint32_t>(padded) | runtime::load_unaligned<uint64_t>(padded + 4);
-  return {text, (seen & runtime::high_bit_of_each_byte) == 0};
+Str read_text(Pointer cell) { return str_in(cell.as<const TextCell>()); }
+Bytes read_bytes(Pointer cell) { return {cell.as<const TextCell>().view()}; }
+
+Date read_date(Context& context, int64_t days) {
+  if (days < first_day || days > last_day) [[unlikely]]
+    return context.exit();
+  return {days};
 }
 
-Bytes read_bytes(Pointer cell) { return {cell.as<const TextCell>().view()}; }
+// In a zone that is always `offset` microseconds ahead.
+DateTime read_datetime(Context& context, int64_t micros, int64_t offset) {
+  if (!is_well_in_range(micros) || !is_well_in_range(micros + offset)) [[unlikely]]
+    return context.exit();
+  return {micros + offset};
+}
 
 void start_row(Context& context) { context.start_row(); }
 
 void store_text(Pointer column, int64_t row, OneOf<Kind::Str, Kind::Bytes> text) {
-  const std::string_view bytes = Str::from(text).text;
-  ColumnWriter& writer = column.as<ColumnWriter>();
-  if (bytes.size() > TextCell::inline_size) return writer.set_text(row, bytes);
-  // As set_text, but in registers: copying a cell that was just put together in memory stalls, and never folds.
-  unsigned __int128 gathered = 0;
-  const auto gather = [&](auto word, size_t at) {
-    gathered |= static_cast<unsigned __int128>(runtime::load_unaligned<decltype(word)>(bytes.data() + at)) << (8 * at);
-  };
-  if (const size_t size = bytes.size(); size >= 4) {
-    gather(uint32_t{}, 0), gather(uint32_t{}, (size - 4) / 2), gather(uint32_t{}, size - 4);
-  } else if (size > 0) {
-    gather(uint8_t{}, 0), gather(uint8_t{}, size / 2), gather(uint8_t{}, size - 1);
-  }
-  writer.cells<TextCell>()[row] = std::bit_cast<TextCell>(gathered << 32 | bytes.size());
+  python::store_text(column.as<ColumnWriter>(), row, Str::from(text).text);
 }
 
 bool fits(OneOf<Kind::Int> value, int64_t bits) {
@@ -51,8 +46,10 @@ void declare_hot_columns(Table& table) {
   using namespace hot;
   table.function<read_text>("native.read_text(cell)");
   table.function<read_bytes>("native.read_bytes(cell)");
+  table.function<read_date>("native.read_date(days)");
+  table.function<read_datetime>("native.read_datetime(micros, offset)");
   table.function<start_row>("native.start_row()").effect();
-  table.function<store_text>("native.store_text(column, row, text)").effect();
+  table.function<hot::store_text>("native.store_text(column, row, text)").effect();
   table.function<fits>("native.fits(value, bits)");
   table.function<is_nan>("native.is_nan(value)");
 }

@@ -35,14 +35,21 @@ bool match_texts(Str a, Str b) {
   return Test()(same_bytes(a.text, b.text), true);
 }
 
+// Dates, times and durations of the same kind and zone compare as their counts do.
+bool are_like_counts(Value a, Value b) {
+  return a.meta == b.meta && a.is(Kind::Date | Kind::DateTime | Kind::Time | Kind::TimeDelta);
+}
+
 template <class Test>
 bool match_values(Context& context, Value a, Value b) {
+  if (are_like_counts(a, b)) return Test()(a.as_int(), b.as_int());
   return Test()(equal(context, a, b), true);
 }
 
 template <class Test, char... Symbol>
 bool order_values(Context& context, Value a, Value b) {
   static constexpr char symbol[] = {Symbol...};
+  if (are_like_counts(a, b)) return Test()(a.as_int(), b.as_int());
   return holds<Test>(compare(context, a, b, {symbol, sizeof symbol}));
 }
 

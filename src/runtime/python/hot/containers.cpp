@@ -4,6 +4,7 @@
 
 #include "runtime/python/set.h"
 #include "runtime/python/table.h"
+#include "runtime/python/constant_table.h"
 
 namespace firesteel::python {
 namespace hot {
@@ -43,6 +44,21 @@ bool set_has_text(Context& context, const Set& set, Str key) {
                                            : set.contains(context, key.boxed());
 }
 
+using TablePointer = OneOf<Kind::Prepared>;
+
+bool table_has(TablePointer table, ConstantTable::Key key) { return table.as<const ConstantTable>().contains(key); }
+
+Value table_get(TablePointer table, ConstantTable::Key key, Value fallback) {
+  return table.as<const ConstantTable>().get(key, fallback);
+}
+
+Value table_item(Context& context, TablePointer table, ConstantTable::Key key) {
+  const Value found = table_get(table, key, Value::of(Kind::Unbound, 0));
+  if (found.is(Kind::Unbound)) [[unlikely]]
+    return raise_key_error(context, key);
+  return found;
+}
+
 }  // namespace hot
 
 void declare_hot_containers(Table& table) {
@@ -52,8 +68,11 @@ void declare_hot_containers(Table& table) {
   table.method<append>("list.append(object, /)").mutates();
   table.function<tuple_item>("native.tuple_item(tuple, index)");
   table.function<dict_has_text>("operator.contains(a, b, /)");
-  table.function<set_has_text>("operator.contains(a, b, /)");
+  table.function<set_has_text>("operator.contains(a, b, /)").total();
   table.method<get_by_text>("dict.get(key, default=None, /)");
+  table.function<table_has>("native.table_has(table, key)");
+  table.function<table_get>("native.table_get(table, key, default)");
+  table.function<table_item>("native.table_item(table, key)");
 }
 
 }  // namespace firesteel::python

@@ -5,6 +5,7 @@
 
 #include "runtime/python/numbers.h"
 #include "runtime/python/table.h"
+#include "runtime/number/scaled_rounding.h"
 
 namespace firesteel::python {
 namespace hot {
@@ -29,10 +30,19 @@ int64_t floor_of(Context& context, MathFloat x) { return truncate_to_int(context
 int64_t ceiling_of(Context& context, MathFloat x) { return truncate_to_int(context, std::ceil(x.as_float())); }
 int64_t whole_part_of(Context& context, MathFloat x) { return truncate_to_int(context, x.as_float()); }
 
+// Rounds the exact binary value, not its shortest digits: round(2.675, 2) is 2.67.
+double round_to(Context& context, MathFloat number, int64_t digits) {
+  const std::optional<double> whole = runtime::round_scaled(number.as_float(), digits);
+  if (!whole) [[unlikely]]
+    return round_by_digits(context, number.as_float(), digits);
+  return std::copysign(*whole / static_cast<double>(runtime::powers_of_ten<int64_t>[digits]), number.as_float());
+}
+
 }  // namespace hot
 
 void declare_hot_math(Table& table) {
   using namespace hot;
+  table.function<round_to>("round(number, ndigits)").samples("ndigits", digit_samples);
   for (Entry* entry : {
            &table.function<square_root>("math.sqrt(x, /)"),
            &table.function<to_radians>("math.radians(x, /)"),

@@ -36,6 +36,10 @@ Text slice_text(Context& context, Text text, Bound start, Bound stop, Bound step
   return part_of(text, begin, end < begin ? begin : end);
 }
 
+Str slice_plainly(Context& context, Str text, Bound start, Bound stop, None /*step*/) {
+  return slice_text(context, text, start, stop, std::nullopt);
+}
+
 template <class Text>
 bool starts_with(Text text, Text prefix) {
   const std::string_view whole = view_of(text);
@@ -49,7 +53,6 @@ bool ends_with(Text text, Text suffix) {
 }
 
 int64_t int_of_str(Context& context, Str text) {
-  if (text.text.size() == 1 && runtime::is_ascii_digit(text.text[0])) return text.text[0] - '0';
   return parse_int(context, text.text);
 }
 
@@ -70,10 +73,11 @@ void declare_hot_strings(Table& table) {
   using namespace hot;
   constexpr std::string_view indexes = "[0, 1, 2, 3, -1, -2, -4, 7, 130, -130, 2**63 - 1, -2**63]";
   constexpr std::string_view steps = "[None, None, 1, 2, -1, -3, 0, 2**63 - 1, -2**63]";
-  table.function<str_length>("len(obj, /)");
+  table.function<str_length>("len(obj, /)").total();
   table.function<bytes_length>("len(obj, /)");
   table.function<str_item>("operator.getitem(a, b, /)").samples("b", indexes);
   table.function<bytes_item>("operator.getitem(a, b, /)").samples("b", indexes);
+  table.function<slice_plainly>("native.slice(a, start, stop, step, /)").total();
   table.function<slice_text<Str>>("native.slice(a, start, stop, step, /)").samples("step", steps);
   table.function<slice_text<Bytes>>("native.slice(a, start, stop, step, /)").samples("step", steps);
   table.method<starts_with<Str>>("str.startswith(prefix, /)");

@@ -40,12 +40,19 @@ void give_up(Context& context) {
 const Match* kept(Context& context, Match match) {
   const size_t count = match.pattern->group_count() + 1;
   auto* groups = context.allocate_array<GroupSpan>(count);
+#pragma clang loop vectorize(disable) unroll(disable)  // There are few.
   for (size_t i = 0; i < count; ++i) groups[i] = match.groups[i];
   return context.make<Match>(match.pattern, match.subject, groups);
 }
 
 // Calls `visit` with each match, up to `limit` unless that is zero. Returns where the last one ends.
 size_t each_match(Context& context, const Pattern& pattern, Str subject, int64_t limit, auto visit) {
+  if (const ClassScanner* scanner = limit == 0 ? pattern.scanner_for(subject) : nullptr) {
+    size_t end = 0;
+    for (std::optional<GroupSpan> span; (span = scanner->find(subject.text, end)); end = span->end)
+      visit(Match{&pattern, subject, &*span}, part_of(subject, end, span->begin));
+    return end;
+  }
   subject = classified(subject);
   const Regex* regex = pattern.regex_for(context, subject, Anchoring::None);
   GroupSpan last{not_found, 0};
@@ -140,6 +147,9 @@ Str replace_matches(Context& context, const Pattern& pattern, const Replacement&
 
 Str substitute(Context& context, const Pattern& pattern, Prepared<Replacement> replacement, Str subject,
                int64_t limit) {
+  const std::optional<std::string_view> by = replacement->literal();
+  if (const ClassScanner* scanner = by && by->size() <= 1 && limit == 0 ? pattern.scanner_for(subject) : nullptr)
+    return {scanner->replace_all(subject.text, *by, context.arena()), subject.known_ascii};
   int64_t count = 0;
   return replace_matches(context, pattern, *replacement, subject, limit, count);
 }

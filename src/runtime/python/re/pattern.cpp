@@ -4,6 +4,7 @@
 
 #include "runtime/python/re/translation.h"
 #include "runtime/python/text/strings.h"
+#include "runtime/python/text/characters.h"
 
 namespace firesteel::python {
 
@@ -21,6 +22,7 @@ std::unique_ptr<Pattern> Pattern::prepare(Context& context, std::string_view key
   std::optional<Translation> translation = translate_pattern(pattern->source_, pattern->flags_, Subjects::Ascii);
   if (!translation) return context.exit("a regular expression that is invalid, or that PCRE2 may match differently");
   pattern->group_names_ = std::move(translation->group_names);
+  pattern->shape_ = translation->shape;
   return pattern;
 }
 
@@ -29,16 +31,24 @@ size_t Pattern::group_named(std::string_view name) const {
 }
 
 const std::optional<Regex>& Pattern::variant(Subjects subjects, Anchoring anchoring) const {
-  Variant& slot = variants_[static_cast<size_t>(subjects)][static_cast<size_t>(anchoring)];
-  std::call_once(slot.made, [&] {
+  return variants_[static_cast<size_t>(subjects)][static_cast<size_t>(anchoring)].get([&]() -> std::optional<Regex> {
     const std::optional<Translation> translation = translate_pattern(source_, flags_, subjects);
-    if (!translation) return;
+    if (!translation) return std::nullopt;
     const std::string text = anchoring == Anchoring::Both ? "(?:" + translation->pcre2 + ")\\z" : translation->pcre2;
     auto compiled =
         Regex::compile(text, {.utf8 = subjects == Subjects::Unicode, .anchor_start = anchoring != Anchoring::None});
-    if (auto* regex = std::get_if<Regex>(&compiled)) slot.regex = std::move(*regex);
+    auto* regex = std::get_if<Regex>(&compiled);
+    return regex != nullptr ? std::optional(std::move(*regex)) : std::nullopt;
   });
-  return slot.regex;
+}
+
+const ClassScanner* Pattern::scanner_for(Str subject) const {
+  if (shape_ == PatternShape::Other || !ClassScanner::can_scan(subject.text) || !is_settled(subject.text)) return nullptr;
+  const std::optional<ClassScanner>& scanner = scanner_.get([&] {
+    const std::optional<Regex>& regex = variant(Subjects::Unicode, Anchoring::None);
+    return regex ? std::optional(ClassScanner(*regex, shape_ == PatternShape::Run)) : std::nullopt;
+  });
+  return scanner ? &*scanner : nullptr;
 }
 
 const Regex* Pattern::regex_for(Context& context, Str subject, Anchoring anchoring) const {

@@ -8,10 +8,13 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include <atomic>
 
 #include "runtime/python/context.h"
 #include "runtime/python/re/character_set.h"
 #include "runtime/regex/regex.h"
+#include "runtime/python/re/class_scanner.h"
+#include "runtime/python/re/translation.h"
 
 namespace firesteel::python {
 
@@ -36,11 +39,26 @@ class Pattern {
 
   // The code for a subject on which `classified` was called. Null if that exits.
   const runtime::Regex* regex_for(Context& context, Str subject, Anchoring anchoring) const;
+  // What does instead for many matches in that subject, if anything.
+  const ClassScanner* scanner_for(Str subject) const;
 
  private:
-  struct Variant {
-    std::once_flag made;
-    std::optional<runtime::Regex> regex;
+  // Made when it is first needed.
+  template <class T>
+  class Lazy {
+   public:
+    const std::optional<T>& get(auto make) {
+      if (is_made_.load(std::memory_order_acquire)) [[likely]]
+        return value_;
+      std::call_once(once_, [&] { value_ = make(); });
+      is_made_.store(true, std::memory_order_release);
+      return value_;
+    }
+
+   private:
+    std::atomic<bool> is_made_ = false;  // cheaper to ask than `once_`
+    std::once_flag once_;
+    std::optional<T> value_;
   };
 
   const std::optional<runtime::Regex>& variant(Subjects subjects, Anchoring anchoring) const;
@@ -48,7 +66,9 @@ class Pattern {
   std::string_view source_;
   int64_t flags_ = 0;
   std::vector<std::string> group_names_;
-  mutable std::array<std::array<Variant, 3>, 2> variants_;  // each is made when it is first needed
+  PatternShape shape_ = PatternShape::Other;
+  mutable std::array<std::array<Lazy<runtime::Regex>, 3>, 2> variants_;
+  mutable Lazy<ClassScanner> scanner_;
 };
 
 }  // namespace firesteel::python

@@ -19,6 +19,12 @@ class Replacement {
 
   // Whether `pattern` has all the groups that are named here.
   bool suits(const Pattern& pattern) const;
+  // Nothing if it names a group.
+  std::optional<std::string_view> literal() const {
+    if (parts_.empty()) return "";
+    const bool is_literal = parts_.size() == 1 && !parts_[0].number && parts_[0].name.empty();
+    return is_literal ? std::optional<std::string_view>(parts_[0].literal) : std::nullopt;
+  }
   void expand(const Pattern& pattern, std::string_view subject, const runtime::GroupSpan* groups,
               runtime::TextBuilder& out) const;
 

@@ -30,6 +30,7 @@ struct Piece {
   int64_t min_width = 0;
   int64_t max_width = 0;
   enum class Kind : uint8_t { Character, Group, Unrepeatable } kind = Kind::Unrepeatable;
+  PatternShape shape = PatternShape::Other;
 };
 
 struct Repeat {
@@ -49,7 +50,7 @@ class Translator {
     require(!has(ascii) || !has(unicode));
     Piece whole = alternatives();
     require(at_end());
-    return {std::move(whole.text), std::move(group_names_)};
+    return {std::move(whole.text), std::move(group_names_), whole.shape};
   }
 
  private:
@@ -138,6 +139,7 @@ class Translator {
     while (take("|")) {
       const Piece next = sequence();
       all.text += "|" + next.text;
+      all.shape = PatternShape::Other;
       all.min_width = std::min(all.min_width, next.min_width);
       all.max_width = std::max(all.max_width, next.max_width);
     }
@@ -151,6 +153,7 @@ class Translator {
       Piece item = atom();
       skip_comments();
       if (const std::optional<Repeat> repeat = take_repeat()) apply(*repeat, item);
+      all.shape = all.text.empty() ? item.shape : PatternShape::Other;
       all.text += item.text;
       all.min_width = std::min(all.min_width + item.min_width, unbounded);
       all.max_width = std::min(all.max_width + item.max_width, unbounded);
@@ -178,8 +181,11 @@ class Translator {
     require(item.min_width > 0 || repeat.max <= 1 || (repeat.min == 0 && repeat.max == unbounded));
     item.text +=
         repeat.max == unbounded ? fmt::format("{{{},}}", repeat.min) : fmt::format("{{{},{}}}", repeat.min, repeat.max);
+    const bool is_run = item.shape == PatternShape::Character && repeat.min == 1 && repeat.max == unbounded;
+    item.shape = is_run ? PatternShape::Run : PatternShape::Other;
     if (take("?")) {
       item.text += '?';
+      item.shape = PatternShape::Other;
     } else if (take("+")) {
       require(item.kind == Piece::Kind::Character);  // On groups, CPython's patch releases differ.
       item.text += '+';
@@ -208,7 +214,7 @@ class Translator {
 
   Piece character(CharacterSet set) const {
     require(!has(re_flag::ignore_case) || set.add_other_cases(has(re_flag::ascii)));
-    return {set.to_pcre2(subjects_), 1, 1, Piece::Kind::Character};
+    return {set.to_pcre2(subjects_), 1, 1, Piece::Kind::Character, PatternShape::Character};
   }
 
   // After a backslash.
@@ -308,6 +314,7 @@ class Translator {
     --nesting_;
     inside.text = fmt::format("{}{})", opening, inside.text);
     inside.kind = Piece::Kind::Group;
+    inside.shape = PatternShape::Other;
     return inside;
   }
 

@@ -20,9 +20,13 @@ inline constexpr int64_t verbose = 64;
 inline constexpr int64_t ascii = 256;
 }  // namespace re_flag
 
+// Whether a pattern is only one set of characters, as in \D, or a run of them, as in [a-z]+.
+enum class PatternShape : uint8_t { Other, Character, Run };
+
 struct Translation {
   std::string pcre2;
   std::vector<std::string> group_names;  // by number, so from the whole match on; empty where a group has none
+  PatternShape shape;
 };
 
 // Rewrites a pattern of Python's `re` for PCRE2. Gives nothing if `re` would reject it, or if the two engines might

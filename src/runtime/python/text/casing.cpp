@@ -1,6 +1,7 @@
 // The methods of str and bytes that change case or classify characters, and the module unicodedata.
 
 #include <algorithm>
+#include <array>
 
 #include "runtime/python/table.h"
 #include "runtime/python/text/characters.h"
@@ -19,8 +20,7 @@ using Predicate = bool (*)(char32_t);
 
 template <Mapping map>
 Str map_str(Context& context, Str text) {
-  text = classified(text);
-  if (!text.known_ascii && !require_settled(context, text)) return {};
+  if (!are_all_below(text.text, first_doubtful_lead) && !require_settled(context, text)) return {};
   return {map(text.text, context.arena()), text.known_ascii};
 }
 
@@ -64,6 +64,11 @@ Str title(Context& context, Str text) {
 }
 
 Str capitalize(Context& context, Str text) {
+  if (!text.text.empty() && is_ascii(text.text.substr(0, 1)) && are_all_below(text.text, first_doubtful_lead)) {
+    const std::string_view lowered = to_lower(text.text, context.arena());
+    *const_cast<char*>(lowered.data()) = to_ascii_upper(text.text[0]);  // It is new, and ours alone.
+    return {lowered, text.known_ascii};
+  }
   return rebuild(context, text, [&](TextBuilder& out, char32_t c, size_t offset) {
     offset == 0 ? append_title(out, c) : append_lower(out, text.text, offset);
   });
@@ -76,23 +81,13 @@ Str swap_case(Context& context, Str text) {
   });
 }
 
-template <Predicate ascii, Predicate other>
-bool consists_of(Context& context, Str text) {
-  for (size_t at = 0; at < text.text.size();) {
-    const char32_t c = decode_next(text.text, at);
-    if (c >= 0x80 && !is_settled(c)) return context.exit();
-    if (!(c < 0x80 ? ascii(c) : other(c))) return false;
-  }
-  return !text.text.empty();
-}
-
 template <Predicate ascii>
 bool bytes_consist_of(Bytes bytes) {
   return !bytes.data.empty() && std::ranges::all_of(bytes.data, ascii);
 }
 
 bool str_is_printable(Context& context, Str text) {
-  return text.text.empty() || consists_of<is_printable, is_printable>(context, text);
+  return text.text.empty() || consists_of(context, text, is_printable);
 }
 
 template <class Text>
@@ -151,6 +146,12 @@ char32_t only_character(Context& context, Str text) {
 }
 
 Str category(Context& context, Str text) {
+  static const auto of_ascii = [] {
+    std::array<std::string_view, 0x80> names;
+    for (char32_t c = 0; c < names.size(); ++c) names[c] = category_name(category_of(c));
+    return names;
+  }();
+  if (text.text.size() == 1) return ascii_str(of_ascii[text.text[0]]);
   return ascii_str(category_name(category_of(only_character(context, text))));
 }
 int64_t combining(Context& context, Str text) { return combining_class(only_character(context, text)); }
@@ -158,23 +159,17 @@ int64_t combining(Context& context, Str text) { return combining_class(only_char
 }  // namespace
 
 void declare_casing(Table& table) {
-  table.method<map_str<to_upper>>("str.upper()");
-  table.method<map_str<to_lower>>("str.lower()");
-  table.method<map_str<fold_case>>("str.casefold()");
-  table.method<title>("str.title()");
-  table.method<capitalize>("str.capitalize()");
-  table.method<swap_case>("str.swapcase()");
-  table.method<consists_of<is_ascii_letter, is_alpha>>("str.isalpha()");
-  table.method<consists_of<is_ascii_alnum, is_alnum>>("str.isalnum()");
-  table.method<consists_of<is_ascii_digit, is_decimal>>("str.isdecimal()");
-  table.method<consists_of<is_ascii_digit, is_digit>>("str.isdigit()");
-  table.method<consists_of<is_ascii_digit, is_numeric>>("str.isnumeric()");
-  table.method<consists_of<is_space, is_space>>("str.isspace()");
+  table.method<map_str<to_upper>>("str.upper()").total();
+  table.method<map_str<to_lower>>("str.lower()").total();
+  table.method<map_str<fold_case>>("str.casefold()").total();
+  table.method<title>("str.title()").total();
+  table.method<capitalize>("str.capitalize()").total();
+  table.method<swap_case>("str.swapcase()").total();
   table.method<str_is_printable>("str.isprintable()");
   table.method<text_is_ascii<Str>>("str.isascii()");
-  table.method<has_only_case<is_upper>>("str.isupper()");
-  table.method<has_only_case<is_lower>>("str.islower()");
-  table.method<is_title>("str.istitle()");
+  table.method<has_only_case<is_upper>>("str.isupper()").total();
+  table.method<has_only_case<is_lower>>("str.islower()").total();
+  table.method<is_title>("str.istitle()").total();
   table.method<is_identifier>("str.isidentifier()");
 
   table.method<map_bytes<to_ascii_upper>>("bytes.upper()");

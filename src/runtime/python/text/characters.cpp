@@ -37,22 +37,18 @@ bool is_settled(char32_t c) {
 }
 
 bool are_all_settled(std::string_view text) {
-  // Text in western Europe's letters needs no decoding.
-  constexpr uint8_t first_doubtful_lead = 0xC0 | (revised.front() >> 6);
-  uint8_t highest = 0;
-  for (const char byte : text) highest = std::max(highest, static_cast<uint8_t>(byte));
-  if (highest < first_doubtful_lead) return true;
+  static_assert(first_doubtful_lead == (0xC0 | revised.front() >> 6));
   for (const char32_t c : CodePoints(text)) {
     if (!is_settled(c)) return false;
   }
   return true;
 }
 
-bool is_alpha(char32_t c) { return is_letter(category_of(c)); }
+bool is_alpha(char32_t c) { return c < 0x80 ? is_ascii_letter(c) : is_letter(category_of(c)); }
 bool is_alnum(char32_t c) { return is_alpha(c) || is_numeric(c); }
-bool is_decimal(char32_t c) { return numeric_type_of(c) == NumericType::Decimal; }
-bool is_digit(char32_t c) { return is_decimal(c) || numeric_type_of(c) == NumericType::Digit; }
-bool is_numeric(char32_t c) { return numeric_type_of(c) != NumericType::None; }
+bool is_decimal(char32_t c) { return c < 0x80 ? is_ascii_digit(c) : numeric_type_of(c) == NumericType::Decimal; }
+bool is_digit(char32_t c) { return is_decimal(c) || (c >= 0x80 && numeric_type_of(c) == NumericType::Digit); }
+bool is_numeric(char32_t c) { return c < 0x80 ? is_ascii_digit(c) : numeric_type_of(c) != NumericType::None; }
 
 bool is_printable(char32_t c) {
   const Category category = category_of(c);

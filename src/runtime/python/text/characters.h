@@ -6,6 +6,7 @@
 
 #include "runtime/text/ascii.h"
 #include "runtime/text/utf8.h"
+#include "runtime/text/window.h"
 
 namespace firesteel::python {
 
@@ -14,7 +15,17 @@ namespace firesteel::python {
 bool is_settled(char32_t c);
 bool are_all_settled(std::string_view text);
 
-inline bool is_settled(std::string_view text) { return runtime::is_ascii(text) || are_all_settled(text); }
+// The letters of western Europe have lower leads, and need no decoding.
+inline constexpr uint8_t first_doubtful_lead = 0xC6;
+
+inline bool is_settled(std::string_view text) {
+  return runtime::are_all_below(text, first_doubtful_lead) || are_all_settled(text);
+}
+
+// Whether chr() makes of it something that a Str can hold.
+constexpr bool is_character(int64_t code) {
+  return code >= 0 && code <= runtime::max_code_point && !runtime::is_surrogate(code);
+}
 
 constexpr bool is_space(char32_t c) {
   if (c < 0x80) return c <= U' ' && (c >= 0x1C || runtime::is_ascii_space(c));

@@ -47,6 +47,11 @@ size_t spare_width(const FormatSpec& spec, size_t length) { return std::max<size
 
 size_t fill_before(char align, size_t spare) { return align == '>' ? spare : align == '^' ? spare / 2 : 0; }
 
+// It asks for no sign, prefix or separators.
+bool is_bare(const FormatSpec& spec) {
+  return spec.is_standard && spec.sign == 0 && !spec.unsigned_zero && !spec.alternate && spec.grouping == 0;
+}
+
 struct NumberParts {
   bool negative;
   std::string_view prefix;  // "0x"
@@ -183,6 +188,11 @@ void append_formatted_str(Context& context, Str text, const FormatSpec& spec, Te
 }
 
 void append_formatted_int(Context& context, int64_t value, const FormatSpec& spec, TextBuilder& out) {
+  if (is_bare(spec) && (spec.type == 'd' || spec.type == 0) && spec.precision < 0) {
+    if (spec.width == 0) return append_integer(out, value);
+    if (value >= 0 && spec.fill == '0' && (spec.align == 0 || spec.align == '=' || spec.align == '>'))
+      return append_zero_padded(out, value, spec.width);
+  }
   if (is_among(spec.type, "eEfFgG%")) return append_formatted_float(context, static_cast<double>(value), spec, out);
   const int base = spec.type == 'b' ? 2 : spec.type == 'o' ? 8 : to_ascii_lower(spec.type) == 'x' ? 16 : 10;
   if (!spec.is_standard || spec.type == 's' || spec.precision >= 0 || spec.unsigned_zero ||
@@ -201,6 +211,8 @@ void append_formatted_int(Context& context, int64_t value, const FormatSpec& spe
 }
 
 void append_formatted_float(Context& context, double value, const FormatSpec& spec, TextBuilder& out) {
+  if (is_bare(spec) && spec.type == 'f' && spec.precision >= 0 && spec.width == 0 && std::isfinite(value))
+    return append_fixed(out, value, spec.precision);
   if (!spec.is_standard || is_among(spec.type, "bdosxX")) return reject(context);
   append_decimal_number(std::signbit(value) && !std::isnan(value),
                         float_digits(context.arena(), std::fabs(value), spec), spec, out);

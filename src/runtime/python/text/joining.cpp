@@ -6,6 +6,7 @@
 #include "runtime/python/table.h"
 #include "runtime/python/text/positions.h"
 #include "runtime/text/text_builder.h"
+#include "runtime/python/text/characters.h"
 
 namespace firesteel::python {
 
@@ -25,9 +26,8 @@ template <class Text>
 Text add(Context& context, Text a, Text b) {
   const std::string_view left = view_of(a);
   const std::string_view right = view_of(b);
-  char* bytes = context.allocate(left.size() + right.size());
-  copy_bytes(bytes, left.data(), left.size());
-  copy_bytes(bytes + left.size(), right.data(), right.size());
+  char* bytes = context.allocate(left.size() + right.size() + copy_slack);
+  copy_over(copy_over(bytes, left), right);
   return make_text<Text>({bytes, left.size() + right.size()}, is_narrow(a) && is_narrow(b));
 }
 
@@ -58,13 +58,10 @@ Text join(Context& context, Text separator, Iterable iterable) {
     size += view_of(Text::from(item)).size() + glue.size();
     narrow &= is_narrow(Text::from(item));
   }
-  char* const start = context.allocate(size);
+  char* const start = context.allocate(size + copy_slack);
   char* next = start;
   for (const Value& item : items) {
-    const std::string_view part = view_of(Text::from(item));
-    copy_bytes(next, part.data(), part.size());
-    copy_bytes(next + part.size(), glue.data(), glue.size());
-    next += part.size() + glue.size();
+    next = copy_over(copy_over(next, view_of(Text::from(item))), glue);
   }
   return make_text<Text>({start, items.empty() ? 0 : size - glue.size()}, narrow);
 }
@@ -115,55 +112,10 @@ Str expand_tabs(Context& context, Str text, int64_t tab_size) {
   return {out.view(), text.known_ascii};
 }
 
-bool is_character(int64_t code) { return code >= 0 && code <= max_code_point && !is_surrogate(code); }
-
 Str character(Context& context, int64_t code) {
   if (!is_character(code)) return context.exit();
   char* bytes = context.allocate(4);
   return {{bytes, encode_utf8(code, bytes)}, code < 0x80};
-}
-
-Str translate(Context& context, Str text, const Dict& table) {
-  if (table.type == Dict::Class::DefaultDict || table.type == Dict::Class::Counter) return context.exit();
-  TextBuilder out(context.arena(), text.text.size());
-  for (const char32_t c : CodePoints(text.text)) {
-    const Value* found = table.find(context, Value::integer(c));
-    if (found == nullptr) {
-      out.append_code_point(c);
-    } else if (found->is(Kind::Str)) {
-      out.append(Str::from(*found).text);
-    } else if (found->is(Kind::Int) && is_character(found->as_int())) {
-      out.append_code_point(found->as_int());
-    } else if (!found->is(Kind::None)) {
-      return context.exit();
-    }
-  }
-  return {out.view()};
-}
-
-Dict* table_from_strings(Context& context, Str from, Str to, Str removed) {
-  if (length_of(context, from) != length_of(context, to)) return context.raise(Raise::ValueError);
-  Dict* table = Dict::make(context, from.text.size() + removed.text.size());
-  size_t at = 0;
-  for (const char32_t c : CodePoints(from.text)) {
-    table->set(context, Value::integer(c), Value::integer(decode_next(to.text, at)));
-  }
-  for (const char32_t c : CodePoints(removed.text)) table->set(context, Value::integer(c), Value::none());
-  return table;
-}
-
-Dict* table_from_dict(Context& context, const Dict& changes) {
-  if (changes.type != Dict::Class::Dict) return context.exit();
-  Dict* table = Dict::make(context, changes.size());
-  for (const Dict::Entry& entry : changes.entries()) {
-    Value key = entry.key;
-    if (key.is(Kind::Str) && length_of(context, Str::from(key)) == 1) {
-      key = Value::integer(*CodePoints(Str::from(key).text).begin());
-    }
-    if (!key.is(Kind::Int)) return context.exit();
-    table->set(context, key, entry.value);
-  }
-  return table;
 }
 
 }  // namespace
@@ -171,7 +123,7 @@ Dict* table_from_dict(Context& context, const Dict& changes) {
 void declare_joining(Table& table) {
   constexpr std::string_view counts = "[-1, 0, 1, 2, 5, 8, 13]";
   constexpr std::string_view fills = "[' ', '0', 'é', '😀', '', 'ab']";
-  table.function<add<Str>>("operator.add(a, b, /)");
+  table.function<add<Str>>("operator.add(a, b, /)").total();
   table.function<add<Bytes>>("operator.add(a, b, /)");
   table.function<add_to_str>("operator.add(a, b, /)");
   table.function<repeat<Str>>("operator.mul(a, b, /)").samples("b", counts);
@@ -190,9 +142,6 @@ void declare_joining(Table& table) {
   table.method<zero_fill>("str.zfill(width, /)").samples("width", counts);
   table.method<expand_tabs>("str.expandtabs(tabsize=8)").samples("tabsize", counts);
   table.function<character>("chr(i, /)").samples("i", "[0, 65, 233, 0x20AC, 0xD800, 0x1F600, 0x110000, -1]");
-  table.method<translate>("str.translate(table, /)").samples("table", "[{97: 'xy', 98: None, 233: 101, 32: 0x1F600}]");
-  table.function<table_from_strings>("str.maketrans(x, y, z='', /)");
-  table.function<table_from_dict>("str.maketrans(x, /)").samples("x", "[{'a': 'b', 'é': None, 32: 95}, {'ab': 1}]");
 }
 
 }  // namespace firesteel::python

@@ -133,6 +133,15 @@ std::string_view with_ascii_digits(Context& context, std::string_view text) {
 }
 
 int64_t parse_int(Context& context, std::string_view text) {
+  if (!text.empty() && text.size() <= 8) {  // With zeros in front, pairs, fours and eights of digits are added at once.
+    constexpr uint64_t ones = 0x0101010101010101;
+    uint64_t digits = (Window<16>(text).words()[0] ^ ones * '0') << (64 - 8 * text.size());
+    if ((((digits + ones * 6) | digits) & ones * 0xF0) == 0) {
+      digits = (digits * 10 + (digits >> 8)) & 0x00FF00FF00FF00FF;
+      digits = (digits * 100 + (digits >> 16)) & 0x0000FFFF0000FFFF;
+      return static_cast<uint32_t>(digits * 10'000 + (digits >> 32));
+    }
+  }
   constexpr size_t always_fits = 18;
   if (!text.empty() && text.size() <= always_fits) {
     int64_t value = 0;

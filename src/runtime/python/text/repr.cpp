@@ -190,9 +190,9 @@ Str ascii_of(Context& context, Value value) {
 }
 
 void declare_repr(Table& table) {
-  table.function<str_of_int>("str(object)");
+  table.function<str_of_int>("str(object)").total();
   table.function<str_of>("str(object)");
-  table.function<str_of_int>("format(value, /)");
+  table.function<str_of_int>("format(value, /)").total();
   table.function<repr_of>("repr(obj, /)");
   table.function<ascii_of>("ascii(obj, /)");
   table.function<in_base<16>>("hex(number, /)").rejects_none();

@@ -99,17 +99,21 @@ Tuple* partition(Context& context, Text text, Text separator) {
   return Tuple::make(context, parts);
 }
 
-// With no branch for each byte. `by` is at most one byte.
+// `by` is at most one byte.
 std::string_view replace_byte(Context& context, std::string_view text, char old_byte, std::string_view by) {
-  char* const start = context.allocate(text.size());
+  char* const start = context.allocate(text.size() + copy_slack);
   char* next = start;
   if (by.empty()) {
-    for (const char byte : text) {
-      *next = byte;
-      next += byte != old_byte ? 1 : 0;
-    }
+    size_t copied = 0;
+    visit_offsets(text, old_byte, [&](size_t at) {
+      next = copy_over(next, {text.data() + copied, at - copied});
+      return copied = at + 1, true;
+    });
+    next = copy_over(next, after(text, copied));
   } else {
-    next = std::replace_copy(text.begin(), text.end(), start, old_byte, by[0]);
+    copy_over(start, text);
+    visit_offsets(text, old_byte, [&](size_t at) { return start[at] = by[0], true; });
+    next += text.size();
   }
   return {start, next};
 }
@@ -147,18 +151,18 @@ void declare_searching(Table& table) {
   table.function<contains<Str>>("operator.contains(a, b, /)");
   table.function<contains<Bytes>>("operator.contains(a, b, /)");
   table.function<none_in_str>("operator.contains(a, b, /)");
-  table.method<find<Str, Left>>("str.find(sub, start=None, end=None, /)").rejects_none();
-  table.method<find<Str, Right>>("str.rfind(sub, start=None, end=None, /)").rejects_none();
+  table.method<find<Str, Left>>("str.find(sub, start=None, end=None, /)").rejects_none().total();
+  table.method<find<Str, Right>>("str.rfind(sub, start=None, end=None, /)").rejects_none().total();
   table.method<index<Left>>("str.index(sub, start=None, end=None, /)").rejects_none();
   table.method<index<Right>>("str.rindex(sub, start=None, end=None, /)").rejects_none();
-  table.method<count<Str>>("str.count(sub, start=None, end=None, /)").rejects_none();
+  table.method<count<Str>>("str.count(sub, start=None, end=None, /)").rejects_none().total();
   table.method<has_affix<Str, Left>>("str.startswith(prefix, start=None, end=None, /)").rejects_none();
   table.method<has_affix<Str, Right>>("str.endswith(suffix, start=None, end=None, /)").rejects_none();
   table.method<remove_prefix<Str>>("str.removeprefix(prefix, /)");
   table.method<remove_suffix<Str>>("str.removesuffix(suffix, /)");
   table.method<partition<Str, Left>>("str.partition(sep, /)");
   table.method<partition<Str, Right>>("str.rpartition(sep, /)");
-  table.method<replace<Str>>("str.replace(old, new, count=-1, /)").rejects_none();
+  table.method<replace<Str>>("str.replace(old, new, count=-1, /)").rejects_none().total();
 
   table.method<find<Bytes, Left>>("bytes.find(sub, start=None, end=None, /)");
   table.method<find<Bytes, Right>>("bytes.rfind(sub, start=None, end=None, /)");

@@ -15,7 +15,7 @@ using namespace runtime;
 
 namespace {
 
-constexpr size_t usual_part_count = 12;
+constexpr size_t usual_part_count = 24;
 
 // Reads an element, and moves past it.
 template <class Text>
@@ -43,24 +43,28 @@ constexpr auto is_blank = [](char32_t c) { return std::is_same_v<Text, Str> ? is
 template <class Text>
 constexpr auto is_not_blank = [](char32_t c) { return !is_blank<Text>(c); };
 
-// Finds the edges of words a block at a time, where a loop over bytes would mispredict each. Gives up, leaving some
-// words in the list, if it meets a byte that may start a space other than ASCII's usual ones.
+// Whether some byte may start a space other than ASCII's usual ones.
+template <size_t width>
+bool has_unusual_spaces(const Window<width>& window) {
+  const auto& bytes = window.bytes();
+  return window.where((bytes - 0x1C < 4) | (bytes == 0xC2) | (bytes - 0xE1 < 3)) != 0;
+}
+
+template <size_t width>
+uint64_t without_plain_spaces(const Window<width>& window) {
+  return window.where((window.bytes() != ' ') & (window.bytes() - '\t' >= 5));
+}
+
+// Finds the edges of words a window at a time. Gives up, leaving some words in the list, at an unusual space.
 template <class Text>
 bool split_at_plain_spaces(Context& context, Text text, List& words) {
   const std::string_view view = view_of(text);
-  if (view.size() < sizeof(ByteBlock)) return false;
   size_t start = 0;
   uint64_t in_word = 0;
   for (size_t chunk = 0; chunk < view.size(); chunk += 64) {
-    uint64_t letters = 0;
-    uint32_t unusual = 0;
-    for (size_t at = chunk; at < chunk + 64; at += sizeof(ByteBlock)) {
-      const size_t from = std::min(at, view.size() - sizeof(ByteBlock));
-      const ByteBlock block = load_block(view.data() + from);
-      unusual |= bits_of((block - 0x1C < 4) | (block == 0xC2) | (block - 0xE1 < 3));
-      letters |= uint64_t{bits_of((block != ' ') & (block - '\t' >= 5))} >> (at - from) << (at - chunk);
-    }
-    if (unusual != 0) return false;
+    const Window<64> window(after(view, chunk));
+    if (has_unusual_spaces(window)) return false;
+    const uint64_t letters = without_plain_spaces(window);
     const uint64_t edges = letters ^ (letters << 1 | in_word);
     uint64_t starts = edges & letters;
     for (uint64_t ends = edges & ~letters; ends != 0; ends &= ends - 1) {
@@ -86,6 +90,11 @@ Text strip_if(Text text, auto wanted) {
 
 template <class Text, bool left, bool right>
 Text strip(Text text, std::optional<Text> elements) {
+  if (const Window<32> window(view_of(text)); !elements && view_of(text).size() <= 32 && !has_unusual_spaces(window)) {
+    const uint64_t letters = without_plain_spaces(window);
+    const size_t end = right ? std::bit_width(letters) : view_of(text).size();
+    return part_of(text, left ? std::min<size_t>(std::countr_zero(letters), end) : 0, end);
+  }
   if (!elements) return strip_if<Text, left, right>(text, is_blank<Text>);
   return strip_if<Text, left, right>(text, [set = view_of(*elements)](char32_t c) {
     if (c < 0x80 || std::is_same_v<Text, Bytes>) return std::ranges::find(set, static_cast<char>(c)) != set.end();
@@ -113,9 +122,15 @@ List* split(Context& context, Text text, std::optional<Text> separator, int64_t 
   }
   const std::string_view needle = view_of(*separator);
   if (needle.empty()) return context.raise(Raise::ValueError, "empty separator");
-  for (size_t end = 0; splits_left-- > 0 && (end = find_bytes(view, needle, at)) != not_found;
-       at = end + needle.size()) {
-    parts->append(context, part_of(text, at, end).boxed());
+  const auto cut_at = [&](size_t end) {
+    if (splits_left-- == 0) return false;
+    parts->append(context, part_of(text, std::exchange(at, end + needle.size()), end).boxed());
+    return true;
+  };
+  if (needle.size() == 1) {
+    visit_offsets(view, needle[0], cut_at);
+  } else {
+    for (size_t end = find_bytes(view, needle); end != not_found && cut_at(end);) end = find_bytes(view, needle, at);
   }
   parts->append(context, part_of(text, at, view.size()).boxed());
   return parts;
@@ -148,6 +163,14 @@ List* split_from_right(Context& context, Text text, std::optional<Text> separato
 // `text.split(separator)[index]`, without the list where that is easy.
 Str split_item(Context& context, Str text, std::optional<Str> separator, int64_t index) {
   const std::string_view view = text.text;
+  if (separator && separator->text.size() == 1 && view.size() < 64 && index >= 0) {
+    const uint64_t cuts = Window<64>(view).equal_to(separator->text[0]);
+    uint64_t starts = cuts << 1 | 1;
+    for (; index > 0 && starts != 0; --index) starts &= starts - 1;
+    if (starts == 0) return context.raise(Raise::IndexError, "list index out of range");
+    const size_t start = std::countr_zero(starts);
+    return part_of(text, start, start + std::countr_zero((cuts | uint64_t{1} << view.size()) >> start));
+  }
   if (separator && !separator->text.empty() && index >= 0) {
     size_t at = 0;
     for (; index > 0; --index, at += separator->text.size()) {

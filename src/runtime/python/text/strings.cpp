@@ -21,6 +21,14 @@ std::string_view integer_text(Context& context, int64_t value) {
   return out.view();
 }
 
+bool consists_of(Context& context, Str text, bool (*test)(char32_t)) {
+  for (const char32_t c : CodePoints(text.text)) {
+    if (!is_settled(c)) return context.exit();
+    if (!test(c)) return false;
+  }
+  return !text.text.empty();
+}
+
 bool require_settled(Context& context, Str text) {
   if (text.known_ascii || is_settled(text.text)) return true;
   context.exit("a character whose properties depend on the version of Unicode");

@@ -8,6 +8,7 @@
 #include "runtime/python/context.h"
 #include "runtime/python/value.h"
 #include "runtime/text/utf8.h"
+#include "runtime/text/window.h"
 
 namespace firesteel::python {
 
@@ -38,12 +39,15 @@ Text part_of(Text whole, size_t begin, size_t end) {
 inline Str ascii_str(std::string_view text) { return {text, true}; }
 
 // The same text, with `known_ascii` set if it is.
-inline Str classified(Str text) { return {text.text, text.known_ascii || runtime::is_ascii(text.text)}; }
+inline Str classified(Str text) { return {text.text, text.known_ascii || runtime::are_all_below(text.text, 0x80)}; }
 inline Bytes classified(Bytes bytes) { return bytes; }
 
 std::string_view concatenate(Context& context, std::initializer_list<std::string_view> parts);
 
 std::string_view integer_text(Context& context, int64_t value);
+
+// Whether there are characters, and `test` holds of all.
+bool consists_of(Context& context, Str text, bool (*test)(char32_t));
 
 // Exits unless the properties of all characters are the same in every version of Unicode. Returns whether they are.
 bool require_settled(Context& context, Str text);

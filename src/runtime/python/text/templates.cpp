@@ -45,7 +45,7 @@ Value converted(Context& context, Value value, char conversion) {
 Str format(Context& context, Value value, Prepared<FormatSpec> spec) {
   TextBuilder out(context.arena());
   append_formatted(context, value, *spec, out);
-  return {out.view()};
+  return {out.view(), value.is(number_kinds) && spec->fill < 0x80};
 }
 
 // A missing key is an error, or calls a factory, so it is left to the interpreter.
