@@ -11,6 +11,16 @@ namespace {
 
 using namespace plan;
 
+void require_same_runner(const AggregateCall& a, const AggregateCall& b) {
+  if (run_together(a, b)) return;
+  if (a.python && b.python)
+    throw unsupported("aggregate UDFs of several kinds, or several that take iterators, in one aggregation");
+  throw analysis_error("INVALID_PANDAS_UDF_PLACEMENT",
+                       fmt::format("The group aggregate pandas UDF {} cannot be invoked together with as other, "
+                                   "non-pandas aggregate functions.",
+                                   quoted_name((a.python ? a : b).python->name)));
+}
+
 // Rewrites expressions over the rows of a group into ones over the columns of an Aggregate, adding what it lacks.
 class GroupedValues {
  public:
@@ -61,6 +71,7 @@ class GroupedValues {
     }
     const size_t index = index_of(node_.exprs, *call);
     if (index == node_.exprs.size()) {
+      if (index > key_count()) require_same_runner(*node_.exprs.back()->as<AggregateCall>(), function);
       node_.defined.insert(node_.defined.begin() + std::ssize(node_.exprs), column_for(call, function.function));
       node_.exprs.push_back(call);
     }
@@ -216,6 +227,12 @@ Operand resolve_above_aggregate(Scope& scope, const ast::ExprPtr& expr) {
     }
   });
   return value;
+}
+
+bool run_together(const AggregateCall& a, const AggregateCall& b) {
+  if (!a.python || !b.python) return a.python == b.python;
+  const EvalType type = a.python->eval_type;
+  return type == b.python->eval_type && (type == EvalType::PandasAggregate || type == EvalType::PyArrowAggregate);
 }
 
 ExprPtr grouping_key(const Operand& key) {

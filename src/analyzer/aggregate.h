@@ -21,4 +21,7 @@ void require_comparable_rows(const Field& column);
 // Stands for grouping() or grouping_id() until the keys are known.
 Operand grouping_placeholder(const std::string& name, const std::vector<Operand>& arguments);
 
+// Whether one operator can compute both.
+bool run_together(const plan::AggregateCall& a, const plan::AggregateCall& b);
+
 }  // namespace firesteel::analyzer

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analyzer/python_functions.h"
 #include "analyzer/scope.h"
 #include "common/names.h"
 
@@ -147,6 +148,7 @@ PlanPtr resolve_lateral(Analysis& analysis, const ast::Join& join, const PlanPtr
   Node node = *resolve(analysis, join, left, rows);
   // Without a condition, Spark drops the rows for which a table function gives none, even in a left join.
   node.kind = Join{!join.condition && is_table_function(*right) ? JoinType::Inner : join.type, outer.ids};
+  if (PlanPtr called = join_table_function(analysis, node, outer)) return called;
   node.exprs.insert(node.exprs.begin(), outer.values.begin(), outer.values.end());
   return make_node(std::move(node));
 }

@@ -9,6 +9,7 @@
 #include "analyzer/window.h"
 #include "common/names.h"
 #include "common/overloaded.h"
+#include "plan/python_map.h"
 #include "plan/udf_site.h"
 
 namespace firesteel::analyzer {
@@ -76,6 +77,7 @@ Operand Scope::resolve_kind(const ast::ExprPtr& expr) {
             return functions::update_field(base, update.field, value, context);
           },
           [&](const ast::Sorted&) -> Operand { throw misplaced("A sort order"); },
+          [&](const ast::TableArgument&) -> Operand { throw misplaced("A table"); },
           [&](const ast::NamedArgument&) -> Operand { throw misplaced("A named argument"); },
           [&](const ast::Lambda&) -> Operand {
             throw analysis_error("INVALID_LAMBDA_FUNCTION_CALL.NON_HIGHER_ORDER_FUNCTION",
@@ -174,7 +176,8 @@ functions::Argument Scope::lambda_argument(const ast::Lambda& lambda, const ast:
 
 Operand Scope::resolve(const ast::Call& call, const ast::Exprs& children) {
   const std::string name = ascii_lower(call.name);
-  if (const PythonFunctionPtr function = analysis_.catalog.function(name)) {
+  const PythonFunctionPtr function = analysis_.catalog.function(name);
+  if (function && !has_shape(*function, FunctionShape::Table)) {
     if (call.distinct || call.filter || call.ignore_nulls || !call.within_group.empty()) {
       throw analysis_error("INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX",
                            fmt::format("The function {} is not an aggregate.", quoted_name(call.name)));
@@ -206,15 +209,22 @@ Operand Scope::resolve(const ast::Call& call, const ast::Exprs& children) {
 }
 
 Operand Scope::call_python(const PythonFunctionPtr& function, const ast::Exprs& children) {
-  UdfCall call{.chain = {std::make_shared<UdfSite>(function)}};
+  const bool aggregates = has_shape(*function, FunctionShape::Aggregate);
+  if (!aggregates && !has_shape(*function, FunctionShape::Scalar))
+    throw misplaced(fmt::format("The UDF {}, which takes whole groups or partitions,", function->name));
+  const bool was_in_aggregate = std::exchange(in_aggregate_, in_aggregate_ || aggregates);
+  std::vector<std::string> keywords;
   Exprs values;
   std::vector<std::string> texts;
   for (const functions::Argument& argument : arguments(children)) {
     if (argument.lambda) throw misplaced("A lambda function");
-    call.keywords.push_back(argument.keyword);
+    keywords.push_back(argument.keyword);
     values.push_back(argument.expr);
     texts.push_back(argument.keyword.empty() ? argument.text : argument.keyword + " => " + argument.text);
   }
+  in_aggregate_ = was_in_aggregate;
+  Expr::Kind call = UdfCall{.chain = {std::make_shared<UdfSite>(function)}, .keywords = keywords};
+  if (aggregates) call = AggregateCall{.function = function->name + "()", .python = function, .keywords = keywords};
   return {make_expr(std::move(call), std::move(values), function->return_type, true),
           fmt::format("{}({})", function->name, fmt::join(texts, ", "))};
 }
@@ -248,6 +258,10 @@ ExprPtr filter_aggregates(const Analysis& analysis, const ExprPtr& expr, const E
   return rewrite(expr, [&](const ExprPtr& part) -> ExprPtr {
     const auto* aggregate = part->as<AggregateCall>();
     if (aggregate == nullptr) return nullptr;
+    if (aggregate->python) {  // Only a pivot comes here with one.
+      throw analysis_error("UNSUPPORTED_FEATURE.PANDAS_UDAF_IN_PIVOT",
+                           "The feature is not supported: Pandas user defined aggregate function in the PIVOT clause.");
+    }
     AggregateCall filtered = *aggregate;
     Exprs children = part->children;
     ExprPtr keep = condition;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "analyzer/python_functions.h"
 #include "analyzer/scope.h"
 #include "common/names.h"
 
@@ -161,6 +162,7 @@ PlanPtr resolve(Analysis& analysis, const ast::NamedTable& table) {
 }
 
 PlanPtr resolve(Analysis& analysis, const ast::TableFunction& function) {
+  if (PlanPtr rows = call_python_table_function(analysis, function)) return rows;
   if (ascii_lower(function.name) == "range") return range_function(analysis, function.arguments);
   return resolve(analysis, ast::LateralView{ast::call(function.name, function.arguments)},
                  resolve(analysis, ast::OneRow{}));

@@ -189,6 +189,7 @@ void check_function(const AggregateCall& call, bool says_distinct, const Operand
 bool same_specification(const Expr& a, const Expr& b) {
   const WindowCall& first = *a.as<WindowCall>();
   const WindowCall& second = *b.as<WindowCall>();
+  if (!run_together(first.function, second.function)) return false;
   if (first.partition_keys != second.partition_keys || first.order != second.order) return false;
   const auto keys = static_cast<ptrdiff_t>(first.partition_keys + first.order.size());
   return std::equal(a.children.end() - keys, a.children.end(), b.children.end() - keys,
@@ -198,19 +199,23 @@ bool same_specification(const Expr& a, const Expr& b) {
 }  // namespace
 
 Operand resolve_window(Scope& scope, const ast::Over& over, const ast::ExprPtr& function) {
-  if (function->as<ast::PythonCall>() != nullptr) throw unsupported("a Python UDF over a window");
   const Operand value = scope.resolve(function);
   Exprs calls;
   find_functions(value.expr, calls);
   const auto* named = function->as<ast::Call>();
-  if (calls.empty() || named == nullptr ||
-      !(functions::is_aggregate(ascii_lower(named->name)) || calls[0]->as<AggregateCall>()->needs_window)) {
+  const auto* whole = value.expr->as<AggregateCall>();
+  const PythonFunctionPtr python = whole != nullptr ? whole->python : nullptr;
+  if (python && python->eval_type != EvalType::PandasAggregate && python->eval_type != EvalType::PyArrowAggregate)
+    throw unsupported("an aggregate UDF that takes an iterator, over a window");
+  if (!python &&
+      (calls.empty() || named == nullptr ||
+       !(functions::is_aggregate(ascii_lower(named->name)) || calls[0]->as<AggregateCall>()->needs_window))) {
     throw analysis_error("UNSUPPORTED_EXPR_FOR_WINDOW",
                          fmt::format("Expression \"{}\" not supported within a window function.", value.text));
   }
   Specification spec = resolve_specification(scope, over);
   const AggregateCall& first = *calls[0]->as<AggregateCall>();
-  check_function(first, named->distinct, value, spec);
+  check_function(first, named != nullptr && named->distinct, value, spec);
   const NamedFrame usual = resolve_frame(scope, default_frame(*calls[0], spec), spec);
   const NamedFrame frame = over.frame ? resolve_frame(scope, *over.frame, spec) : usual;
   if (first.rejects_frame && frame.frame != usual.frame) {

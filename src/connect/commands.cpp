@@ -75,6 +75,7 @@ ast::Command read_command(Message command, Scope& scope) {
   if (kind == "write_operation") return read_write(command.child(kind), scope);
   if (kind == "create_dataframe_view") return read_view(command.child(kind), scope);
   if (kind == "register_function") return ast::RegisterFunction{read_python_function(command.child(kind))};
+  if (kind == "register_table_function") return ast::RegisterFunction{read_table_function(command.child(kind))};
   throw command.refusal(kind);
 }
 

@@ -137,14 +137,23 @@ plan::SubqueryKind read_subquery_kind(Message subquery) {
   if (type == "SUBQUERY_TYPE_SCALAR") return plan::SubqueryKind::Scalar;
   if (type == "SUBQUERY_TYPE_EXISTS") return plan::SubqueryKind::Exists;
   if (type == "SUBQUERY_TYPE_IN") return plan::SubqueryKind::In;
-  throw unsupported("DataFrame.asTable");
+  throw subquery.refusal("subquery_type");
+}
+
+ast::ExprPtr read_table_argument(Message options, ast::RelationPtr query, Scope& scope) {
+  ast::TableArgument table{std::move(query), read_expressions(options, "partition_spec", scope)};
+  for (const Message order : options.children("order_spec")) table.order_by.push_back(read_sort_order(order, scope));
+  table.single_partition = options.flag("with_single_partition");
+  return ast::make(std::move(table));
 }
 
 ast::ExprPtr read_subquery(Message subquery, Scope& scope) {
-  const plan::SubqueryKind kind = read_subquery_kind(subquery);
   const auto query = scope.references.find(subquery.integer("plan_id"));
   if (query == scope.references.end()) throw unsupported("a subquery in this place");
-  return ast::make(ast::Subquery{kind, query->second}, read_expressions(subquery, "in_subquery_values", scope));
+  if (subquery.enum_name("subquery_type") == "SUBQUERY_TYPE_TABLE_ARG")
+    return read_table_argument(subquery.child("table_arg_options"), query->second, scope);
+  return ast::make(ast::Subquery{read_subquery_kind(subquery), query->second},
+                   read_expressions(subquery, "in_subquery_values", scope));
 }
 
 // Python's protobuf nests at most 100 messages, so our client sends a deep expression in packed parts.
@@ -181,15 +190,6 @@ constexpr ExpressionReader readers[] = {
     {"window", read_window},
 };
 
-plan::EvalType read_eval_type(Message udf) {
-  using enum plan::EvalType;
-  const int64_t number = udf.integer("eval_type");
-  for (const plan::EvalType type : {Pickle, Arrow, Pandas, PandasIterator, PyArrow, PyArrowIterator}) {
-    if (static_cast<int64_t>(type) == number) return type;
-  }
-  throw unsupported(fmt::format("UDFs that aggregate or map groups (evaluation type {})", number));
-}
-
 }  // namespace
 
 ast::ExprPtr read_expression(Message expression, Scope& scope) {
@@ -216,15 +216,6 @@ ast::ExprPtr read_sort_order(Message order, Scope& scope) {
   const plan::SortDirection direction{order.enum_name("direction") == "SORT_DIRECTION_ASCENDING",
                                       order.enum_name("null_ordering") == "SORT_NULLS_FIRST"};
   return ast::make(ast::Sorted{direction}, {read_child(order, "child", scope)});
-}
-
-plan::PythonFunctionPtr read_python_function(Message function) {
-  if (const std::string_view kind = function.which("function"); kind != "python_udf") throw function.refusal(kind);
-  const Message udf = function.child("python_udf");
-  udf.skip("python_ver");  // Workers run the client's own interpreter.
-  return std::make_shared<const plan::PythonFunction>(
-      plan::PythonFunction{function.text("function_name"), udf.text("command"), read_eval_type(udf),
-                           read_type(udf.child("output_type")), function.flag("deterministic")});
 }
 
 ast::ExprPtr int_literal(int64_t value) { return ast::literal(TypeId::Int, {value}); }

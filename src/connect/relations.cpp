@@ -8,7 +8,7 @@ namespace {
 
 const RelationReader* find_reader(std::string_view name) {
   for (const std::span<const RelationReader> readers :
-       {source_readers(), operator_readers(), statistics_readers(), sketch_readers()}) {
+       {source_readers(), operator_readers(), statistics_readers(), sketch_readers(), python_readers()}) {
     const auto reader = std::ranges::find(readers, name, &RelationReader::name);
     if (reader != readers.end()) return &*reader;
   }

@@ -32,6 +32,8 @@ ast::ExprPtr read_alias(Message alias, Scope& scope);
 ast::ExprPtr read_sort_order(Message order, Scope& scope);
 // A CommonInlineUserDefinedFunction, without its arguments.
 plan::PythonFunctionPtr read_python_function(Message function);
+// Likewise, a CommonInlineUserDefinedTableFunction.
+plan::PythonFunctionPtr read_table_function(Message function);
 
 ast::RelationPtr read_relation(Message relation, Scope& scope);
 // A relation, which may be SQL text that is no query.
@@ -49,6 +51,7 @@ std::span<const RelationReader> source_readers();
 std::span<const RelationReader> operator_readers();
 std::span<const RelationReader> statistics_readers();
 std::span<const RelationReader> sketch_readers();
+std::span<const RelationReader> python_readers();
 
 // `kind` over the relation in the field "input" of `message`.
 ast::RelationPtr over_input(Message message, Scope& scope, ast::Relation::Kind kind);

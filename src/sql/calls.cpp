@@ -97,11 +97,42 @@ constexpr std::array<SpecialForm, 7> special_forms = {{
     {"OVERLAY", "PLACING", read_overlay},
 }};
 
+// One key, or several in parentheses.
+ast::Exprs read_table_keys(Input& in, ast::Exprs (*read_list)(Input&), ExprPtr (*read_one)(Input&)) {
+  const size_t after = in.at("(") ? in.past_parentheses() : 0;
+  if (after == 0 || !in.peek(after).is_one_of(") , ORDER SORT")) return {read_one(in)};
+  in.expect("(");
+  ast::Exprs keys = read_list(in);
+  in.expect(")");
+  return keys;
+}
+
+ExprPtr read_table_argument(Input& in) {
+  ast::TableArgument table;
+  if (in.at_query_in_parentheses()) {
+    table.query = read_query_in_parentheses(in);
+  } else {
+    in.expect("(");
+    table.query = read_table_name(in);
+    in.expect(")");
+  }
+  table.single_partition = in.accept("WITH SINGLE PARTITION");
+  if (!table.single_partition && (in.accept("PARTITION BY") || in.accept("DISTRIBUTE BY")))
+    table.partition_by = read_table_keys(in, read_expressions, read_expression);
+  if ((table.single_partition || !table.partition_by.empty()) && (in.accept("ORDER BY") || in.accept("SORT BY")))
+    table.order_by = read_table_keys(in, read_sort_keys, read_sort_key);
+  return ast::make(std::move(table));
+}
+
+ExprPtr read_argument_value(Input& in) {
+  return in.at("TABLE (") && in.accept("TABLE") ? read_table_argument(in) : read_expression(in);
+}
+
 ExprPtr read_argument(Input& in) {
-  if (!in.peek().is_name() || !in.at("=>", 1)) return read_expression(in);
+  if (!in.peek().is_name() || !in.at("=>", 1)) return read_argument_value(in);
   ast::NamedArgument keyword{in.name()};
   in.next();
-  return ast::make(std::move(keyword), {read_expression(in)});
+  return ast::make(std::move(keyword), {read_argument_value(in)});
 }
 
 ast::Exprs read_argument_list(Input& in) {

@@ -68,6 +68,7 @@ bool read_quantifier(Cursor& in);
 std::optional<SessionStatement> read_session_statement(Input& in);
 
 // windows.cpp
+ast::ExprPtr read_sort_key(Input& in);
 ast::Exprs read_sort_keys(Input& in);
 // After OVER.
 ast::ExprPtr read_over(Input& in, ast::ExprPtr function);

@@ -10,13 +10,6 @@ namespace {
 
 using Bound = ast::FrameBound::Kind;
 
-ast::ExprPtr read_sort_key(Input& in) {
-  ast::ExprPtr key = read_expression(in);
-  const bool ascending = in.accept("ASC") || !in.accept("DESC");
-  const bool nulls_first = in.accept("NULLS FIRST") || (!in.accept("NULLS LAST") && ascending);
-  return ast::make(ast::Sorted{{ascending, nulls_first}}, {std::move(key)});
-}
-
 ast::FrameBound read_bound(Input& in) {
   if (in.accept("UNBOUNDED PRECEDING")) return {Bound::UnboundedPreceding};
   if (in.accept("UNBOUNDED FOLLOWING")) return {Bound::UnboundedFollowing};
@@ -89,6 +82,13 @@ Windows read_definitions(Input& in) {
 }
 
 }  // namespace
+
+ast::ExprPtr read_sort_key(Input& in) {
+  ast::ExprPtr key = read_expression(in);
+  const bool ascending = in.accept("ASC") || !in.accept("DESC");
+  const bool nulls_first = in.accept("NULLS FIRST") || (!in.accept("NULLS LAST") && ascending);
+  return ast::make(ast::Sorted{{ascending, nulls_first}}, {std::move(key)});
+}
 
 ast::Exprs read_sort_keys(Input& in) {
   return in.comma_separated([&] { return read_sort_key(in); });

@@ -13,11 +13,13 @@ namespace firesteel::workers {
 
 enum class Tag : uint8_t {
   // To the worker
-  Surroundings,  // no answer
-  Snapshot,      // answered by a Result
+  Surroundings,   // no answer
+  Snapshot,       // answered by a Result
+  StateQuestion,  // pickled UDFs; answered by a Result, which is empty if they are sure to keep no state
   Task,
   Batch,  // answered by a Result, unless the UDF takes an iterator
   EndOfInput,
+  Resume,  // answers a Result of a UDF that takes an iterator; EndOfInput in its place abandons the task
   // From the worker
   Result,
   Failure,    // kind, condition, text; ends the task

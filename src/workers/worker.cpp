@@ -93,6 +93,11 @@ std::unique_ptr<Worker> Reserve::take(const Cancellation& cancellation) {
   return std::make_unique<Worker>(python_, std::move(now));
 }
 
+bool Reserve::has_idle() {
+  const std::scoped_lock lock(mutex_);
+  return !idle_.empty();
+}
+
 void Reserve::give_back(std::unique_ptr<Worker> worker) {
   // A query may hold several workers for each thread, and would pay for their start again each time.
   static const size_t max_idle = 4 * std::max(std::thread::hardware_concurrency(), 2U);

@@ -34,6 +34,7 @@ class Reserve {
   Reserve(std::string python, std::function<std::vector<std::string>()> search_path);
 
   std::unique_ptr<Worker> take(const Cancellation& cancellation);
+  bool has_idle();
   void give_back(std::unique_ptr<Worker> worker);
   void warn_once(const std::string& udf, const std::string& text);
   Ledger& ledger() { return ledger_; }

@@ -8,6 +8,7 @@
 
 #include "arrow/ipc.h"
 #include "common/data_type_json.h"
+#include "plan/python_map.h"
 #include "workers/worker.h"
 
 namespace firesteel::workers {
@@ -27,13 +28,32 @@ std::string names_of(const UdfTask& task) {
 
 plan::EvalType eval_type_of(const UdfTask& task) { return task.invocations.at(0).chain.at(0)->eval_type; }
 
+bool gives_rows(const plan::PythonFunction& function) {
+  return !plan::has_shape(function, plan::FunctionShape::Scalar) &&
+         !plan::has_shape(function, plan::FunctionShape::Aggregate);
+}
+
+plan::Options details_of(const UdfTask& task, const plan::Settings& settings) {
+  plan::Options details = task.details;
+  details["spark.sql.session.timeZone"] = settings.time_zone();
+  const char* casts_safely = "spark.sql.execution.pandas.convertToArrowArraySafely";
+  details[casts_safely] = settings.flag(casts_safely) ? "true" : "false";
+  const char* batch_rows = "spark.sql.execution.arrow.maxRecordsPerBatch";
+  details[batch_rows] = std::to_string(settings.number(batch_rows));
+  const plan::PythonFunction& function = *task.invocations.at(0).chain.at(0);
+  if (gives_rows(function)) details["row_type"] = data_type_to_json(function.return_type);
+  return details;
+}
+
 // Read by python/firesteel/worker/task.py.
 Message describe(const UdfTask& task, const plan::Settings& settings) {
+  const plan::Options details = details_of(task, settings);
   Message message{Tag::Task,
                   {std::to_string(static_cast<int>(eval_type_of(task))), std::to_string(task.partition),
-                   data_type_to_json(DataType::structure(task.input)), settings.time_zone(),
-                   settings.flag("spark.sql.execution.pandas.convertToArrowArraySafely") ? "true" : "false"}};
+                   data_type_to_json(DataType::structure(task.input)), std::to_string(task.companions),
+                   fmt::format("{}", fmt::join(task.group_sizes, " ")), std::to_string(details.size())}};
   std::vector<std::string>& parts = message.parts;
+  for (const auto& [key, value] : details) parts.insert(parts.end(), {key, value});
   for (const UdfInvocation& invocation : task.invocations) {
     parts.push_back(invocation.chain.back()->name);
     parts.push_back(std::to_string(invocation.chain.size()));
@@ -71,7 +91,14 @@ class Run : public UdfRun {
   Run(std::shared_ptr<Reserve> reserve, const UdfTask& task, const plan::Settings& settings,
       const Cancellation& cancellation)
       : conversation(std::move(reserve), names_of(task), cancellation) {
-    for (const UdfInvocation& invocation : task.invocations) outermost_.push_back(invocation.chain.back());
+    for (const UdfInvocation& invocation : task.invocations) {
+      const plan::PythonFunction& function = *invocation.chain.back();
+      if (!gives_rows(function)) {
+        declared_.push_back({function.name, function.return_type});
+        continue;
+      }
+      for (const Field& field : function.return_type.fields()) declared_.push_back({function.name, field.type});
+    }
     conversation.send(describe(task, settings));
   }
 
@@ -87,13 +114,12 @@ class Run : public UdfRun {
 
   Table read_results(const Message& message) const {
     Table results = arrow::decode(message.parts.at(0));
-    for (size_t i = 0; i < outermost_.size(); ++i) {
+    for (size_t i = 0; i < declared_.size(); ++i) {
       const DataType& actual = results.fields().at(i).type;
-      const plan::PythonFunction& function = *outermost_[i];
-      if (has_layout(actual, function.return_type)) continue;
+      if (has_layout(actual, declared_[i].type)) continue;
       throw Error(ErrorKind::Execution, "ARROW_TYPE_MISMATCH",
-                  fmt::format("Invalid schema from {}(): expected {}, got {}.", function.name,
-                              function.return_type.simple_string(), actual.simple_string()));
+                  fmt::format("Invalid schema from {}(): expected {}, got {}.", declared_[i].name,
+                              declared_[i].type.simple_string(), actual.simple_string()));
     }
     return results;
   }
@@ -101,7 +127,7 @@ class Run : public UdfRun {
   Conversation conversation;
 
  private:
-  Chain outermost_;
+  std::vector<Field> declared_;  // the columns of the results, under the names of their functions
 };
 
 // Each batch is answered at once, so between calls the worker is idle and can be taken off the task.
@@ -121,15 +147,21 @@ class BatchRun final : public Run {
   }
 };
 
-// The UDF decides when to read and when to answer.
+// The function decides when to read and when to answer. After an answer it waits, and can be taken off the task.
 class IteratorRun final : public Run {
  public:
   using Run::Run;
 
+  ~IteratorRun() override {
+    if (is_waiting_) conversation.release_with(Tag::EndOfInput);
+  }
+
   std::optional<Table> next(const InputSource& input) override {
+    if (std::exchange(is_waiting_, false)) conversation.send({Tag::Resume});
     while (conversation.is_open()) {
       const Message message = conversation.receive();
-      if (message.tag == Tag::Result) return read_results(message);
+      is_waiting_ = message.tag == Tag::Result;
+      if (is_waiting_) return read_results(message);
       if (message.tag == Tag::WantInput) {
         send_input(input);
       } else {
@@ -138,7 +170,15 @@ class IteratorRun final : public Run {
     }
     return std::nullopt;
   }
+
+ private:
+  bool is_waiting_ = false;
 };
+
+bool answers_each_batch(plan::EvalType type) {
+  using enum plan::EvalType;
+  return type == Pickle || type == Arrow || type == Pandas || type == PyArrow;
+}
 
 }  // namespace
 
@@ -163,17 +203,32 @@ std::string WorkerPool::snapshot(const Chain& chain, const Cancellation& cancell
   return std::move(answer.parts.at(0));
 }
 
+bool WorkerPool::may_keep_state(const UdfTask& task, const Cancellation& cancellation) {
+  Message question{Tag::StateQuestion};
+  for (const UdfInvocation& invocation : task.invocations) {
+    for (const auto& function : invocation.chain) {
+      if (!function->deterministic) return true;
+      question.parts.push_back(function->command);
+    }
+  }
+  Conversation conversation(reserve_, names_of(task), cancellation);
+  conversation.send(question);
+  const Message answer = conversation.receive();
+  conversation.release();
+  return !answer.parts.at(0).empty();
+}
+
+bool WorkerPool::has_idle_worker() const { return reserve_->has_idle(); }
+
 std::unique_ptr<UdfRun> WorkerPool::start(const UdfTask& task, const plan::Settings& settings,
                                           const Cancellation& cancellation) {
   const plan::EvalType type = eval_type_of(task);
   for (const Field& column : task.input) {
     if (column.type.contains(TypeId::CalendarInterval)) throw unsupported("a calendar interval as a UDF's argument");
-    if (type != plan::EvalType::Pickle) refuse_repeated_field_names(column.type);
+    if (type != plan::EvalType::Pickle && type != plan::EvalType::PickleTable) refuse_repeated_field_names(column.type);
   }
-  if (type == plan::EvalType::PandasIterator || type == plan::EvalType::PyArrowIterator) {
-    return std::make_unique<IteratorRun>(reserve_, task, settings, cancellation);
-  }
-  return std::make_unique<BatchRun>(reserve_, task, settings, cancellation);
+  if (answers_each_batch(type)) return std::make_unique<BatchRun>(reserve_, task, settings, cancellation);
+  return std::make_unique<IteratorRun>(reserve_, task, settings, cancellation);
 }
 
 }  // namespace firesteel::workers

@@ -12,6 +12,7 @@
 #include "common/owned_column.h"
 #include "plan/python_function.h"
 #include "plan/settings.h"
+#include "plan/vocabulary.h"
 
 namespace firesteel::workers {
 
@@ -29,6 +30,12 @@ struct UdfTask {
   std::vector<Field> input;
   std::vector<UdfInvocation> invocations;
   int partition = 0;
+
+  std::vector<size_t> group_sizes;  // of neighbouring rows, for a function that takes groups
+  // The last so many columns of the input are no arguments. They are the keys of the groups, or else what a table
+  // function passes through. An aggregate and a table function give them back after their own columns.
+  size_t companions = 0;
+  plan::Options details;  // for the worker's code of this kind of function
 };
 
 // Gives the next input batch as a stream of arrow::BatchEncoder's, or nothing at the end.
@@ -39,8 +46,9 @@ class UdfRun {
  public:
   virtual ~UdfRun() = default;
 
-  // The next results, one column for each invocation, or nothing at the end. Asks `input` only when the worker wants
-  // rows, so all but iterator UDFs answer each batch before they ask for another. Throws what Spark would raise.
+  // The next results, or nothing at the end: a column for each invocation, or else those of the function's rows. Asks
+  // `input` only when the worker wants rows, so scalar UDFs that take no iterator answer each batch before they ask for
+  // another. Throws what Spark would raise.
   virtual std::optional<Table> next(const InputSource& input) = 0;
 };
 
@@ -54,6 +62,9 @@ class WorkerPool {
 
   // Plain data for compiler::compile.
   std::string snapshot(const std::vector<plan::PythonFunctionPtr>& chain, const Cancellation& cancellation);
+  // Whether a call of one of the task's functions might tell which calls came before it.
+  bool may_keep_state(const UdfTask& task, const Cancellation& cancellation);
+  bool has_idle_worker() const;
   // `cancellation` must outlive the calls of UdfRun::next.
   std::unique_ptr<UdfRun> start(const UdfTask& task, const plan::Settings& settings, const Cancellation& cancellation);
 

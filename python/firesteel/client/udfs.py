@@ -3,10 +3,12 @@
 from typing import Any, NamedTuple
 
 import pyspark.sql.connect.udf as connect
+import pyspark.sql.connect.udtf as connect_tables
 import pyspark.sql.udf as classic
 from pyspark.sql.connect import proto
 from pyspark.sql.connect.column import Column
 from pyspark.sql.connect.functions.builtin import _to_col
+from pyspark.sql.udtf import UserDefinedTableFunction as ClassicTableFunction
 from pyspark.util import PythonEvalType
 
 from firesteel import numpy_loops
@@ -16,6 +18,7 @@ _TAKE_SERIES = (PythonEvalType.SQL_SCALAR_PANDAS_UDF, PythonEvalType.SQL_SCALAR_
 
 _stock_build = connect.UserDefinedFunction._build_common_inline_user_defined_function
 _stock_register = connect.UDFRegistration.register
+_stock_register_table = connect_tables.UDTFRegistration.register
 
 
 class _Captured(NamedTuple):
@@ -55,6 +58,25 @@ class _UDFRegistration(connect.UDFRegistration):
         udf: Any = _stock_register(self, name, f, returnType)
         udf()  # Captures.
         return udf
+
+
+def _for_connect(udtf: Any) -> Any:
+    if not isinstance(udtf, ClassicTableFunction):
+        return udtf
+    return connect_tables._create_udtf(udtf.func, udtf._returnType, udtf._name, udtf.evalType, udtf.deterministic)
+
+
+@patch(ClassicTableFunction)
+class _ClassicTableFunction:
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return _for_connect(self)(*args, **kwargs)
+
+
+@patch(connect_tables.UDTFRegistration)
+class _UDTFRegistration(connect_tables.UDTFRegistration):
+    def register(self, name: str, f: Any) -> Any:
+        _stock_register_table(self, name, _for_connect(f))
+        return f
 
 
 # It would import pandas for every plain UDF, only to check a version that our package requires anyway.

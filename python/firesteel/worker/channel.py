@@ -14,15 +14,17 @@ _HEADER = struct.Struct("QQ")
 
 class Tag(enum.IntEnum):
     SURROUNDINGS = 0
-    SNAPSHOT = 1
-    TASK = 2
-    BATCH = 3
-    END_OF_INPUT = 4
-    RESULT = 5
-    FAILURE = 6
-    WARNING = 7
-    WANT_INPUT = 8
-    FINISHED = 9
+    SNAPSHOT = enum.auto()
+    STATE_QUESTION = enum.auto()
+    TASK = enum.auto()
+    BATCH = enum.auto()
+    END_OF_INPUT = enum.auto()
+    RESUME = enum.auto()
+    RESULT = enum.auto()
+    FAILURE = enum.auto()
+    WARNING = enum.auto()
+    WANT_INPUT = enum.auto()
+    FINISHED = enum.auto()
 
 
 class Channel:

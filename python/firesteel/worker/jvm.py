@@ -189,23 +189,23 @@ def _rounded_text(value: Decimal, scale: int) -> str:
 
 def from_arrow(array: pa.Array, data_type: DataType) -> list[Any]:
     """The arguments that a UDF gets for a column."""
-    values = _internal_values(array, data_type)
+    values = internal_values(array, data_type)
     if not data_type.needConversion() or isinstance(data_type, types.YearMonthIntervalType):
         return values
     return list(map(data_type.fromInternal, values))
 
 
-def _internal_values(array: pa.Array, data_type: DataType) -> list[Any]:
+def internal_values(array: pa.Array, data_type: DataType) -> list[Any]:
     """Dates and times as numbers, structs as tuples, and maps in Java's order."""
     match data_type:
         case types.StructType():
-            fields = [_internal_values(array.field(i), field.dataType) for i, field in enumerate(data_type)]
+            fields = [internal_values(array.field(i), field.dataType) for i, field in enumerate(data_type)]
             values: list[Any] = list(zip(*fields, strict=True)) if fields else [()] * len(array)
         case types.ArrayType():
-            values = _split(_internal_values(array.values, data_type.elementType), array)
+            values = _split(internal_values(array.values, data_type.elementType), array)
         case types.MapType():
-            keys = _internal_values(array.keys, data_type.keyType)
-            items = _internal_values(array.items, data_type.valueType)
+            keys = internal_values(array.keys, data_type.keyType)
+            items = internal_values(array.items, data_type.valueType)
             hash_key = _key_hash(data_type.keyType)
             entries = _split(list(zip(keys, items, strict=True)), array)
             values = [java.sent_map(pairs, hash_key) for pairs in entries]

@@ -19,6 +19,7 @@ import pyspark
 from firesteel import snapshot
 from firesteel.worker.channel import Channel, Tag
 from firesteel.worker.errors import JvmError
+from firesteel.worker.state import may_keep_state
 from firesteel.worker.task import Task, read_task
 
 _PLUMBING = tuple(os.path.dirname(path) + os.sep for path in (pyspark.__file__, __file__))
@@ -38,6 +39,9 @@ def main() -> None:
         elif tag == Tag.SNAPSHOT:
             with _reporting_failure(channel):
                 channel.send(Tag.RESULT, _take_snapshot(parts))
+        elif tag == Tag.STATE_QUESTION:
+            _load_runner()  # Here, so that the time it takes is not held against the task that follows.
+            channel.send(Tag.RESULT, b"may" if may_keep_state(parts) else b"")
         else:
             # The driver does not listen yet, so a failure here must end the process rather than be reported.
             run_task, task = _load_runner(), read_task(parts)

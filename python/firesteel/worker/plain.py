@@ -78,21 +78,15 @@ class _Udf:
 class _ArrowMode:
     def __init__(self, task: Task, udfs: list[_Udf]) -> None:
         self._udfs = udfs
-        self._casts_safely = task.casts_safely
-        self._readers = [
-            ArrowTableToRowsConversion._create_converter(field.dataType, none_on_identity=True)
-            for field in task.input_type
-        ]
+        self._casts_safely = task.conf.safecheck
+        self._input_types = [field.dataType for field in task.input_type]
         self._writers = [
             LocalDataToArrowConversion._create_converter(udf.return_type, none_on_identity=True) for udf in udfs
         ]
         self._arrow_types = [to_arrow_type(udf.return_type, timezone="UTC") for udf in udfs]
 
     def evaluate(self, batch: pa.RecordBatch) -> list[pa.Array]:
-        columns = [
-            _converted(ArrowTableToRowsConversion._to_pylist(array), read)
-            for array, read in zip(batch.columns, self._readers, strict=True)
-        ]
+        columns = list(map(read_column, batch.columns, self._input_types))
         return [self._to_arrow(index, udf.apply(columns, batch.num_rows)) for index, udf in enumerate(self._udfs)]
 
     def _to_arrow(self, index: int, results: Column) -> pa.Array:
@@ -107,6 +101,12 @@ class _ArrowMode:
         if isinstance(udf.return_type, IntegralType) and not udf.has_warned:
             _warn_of_fractions(udf, results)
         return array
+
+
+def read_column(array: pa.Array, data_type: DataType) -> Column:
+    """The arguments that a UDF in Arrow mode gets for a column."""
+    convert = ArrowTableToRowsConversion._create_converter(data_type, none_on_identity=True)
+    return _converted(ArrowTableToRowsConversion._to_pylist(array), convert)
 
 
 def _converted(values: Column, convert: Callable[[Any], Any] | None) -> Column:

@@ -1,43 +1,57 @@
-"""Runs one task: feeds its UDFs the driver's batches, and sends back what they make of them."""
+"""Runs one task: feeds its functions the driver's batches, and sends back what they make of them."""
 
+import contextlib
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Generator, Iterator
 from decimal import Decimal
-from typing import Any
 
 import pyarrow as pa
 from pyspark import TaskContext
-from pyspark.serializers import CPickleSerializer
-from pyspark.util import PythonEvalType
-from pyspark.worker import EvalConf, RunnerConf, read_udfs
-from pyspark.worker_message import UDFInfo
+from pyspark.util import PythonEvalType as Kind
 
-from firesteel.worker import plain
+from firesteel.worker import aggregates, analysis, grouped_maps, plain, table_functions, vectorised
 from firesteel.worker.channel import Channel, Tag
+from firesteel.worker.errors import JvmError
+from firesteel.worker.exchange import Dialogue, encode, encode_gathered, receive_batch
 from firesteel.worker.task import Task
 
-_PLAIN = (PythonEvalType.SQL_BATCHED_UDF, PythonEvalType.SQL_ARROW_BATCHED_UDF)
-_TAKE_ITERATORS = (PythonEvalType.SQL_SCALAR_PANDAS_ITER_UDF, PythonEvalType.SQL_SCALAR_ARROW_ITER_UDF)
+Batches = Iterator[pa.RecordBatch]
+
+_PLAIN = (Kind.SQL_BATCHED_UDF, Kind.SQL_ARROW_BATCHED_UDF)
+_ANSWER_EACH_BATCH = (*_PLAIN, Kind.SQL_SCALAR_PANDAS_UDF, Kind.SQL_SCALAR_ARROW_UDF)
+_TAKE_PARTITIONS: dict[int, Callable[[Task, Batches], Batches]] = {
+    Kind.SQL_SCALAR_PANDAS_ITER_UDF: vectorised.evaluate_scalars,
+    Kind.SQL_SCALAR_ARROW_ITER_UDF: vectorised.evaluate_scalars,
+    Kind.SQL_MAP_PANDAS_ITER_UDF: vectorised.map_partition,
+    Kind.SQL_MAP_ARROW_ITER_UDF: vectorised.map_partition,
+}
+# These may give a batch for every few rows.
+_TAKE_GROUPS_OR_ROWS: dict[int, Callable[[Task, Batches], Batches]] = {
+    Kind.SQL_GROUPED_MAP_PANDAS_UDF: grouped_maps.apply_in_pandas,
+    Kind.SQL_GROUPED_MAP_PANDAS_ITER_UDF: grouped_maps.apply_in_pyspark,
+    Kind.SQL_GROUPED_MAP_ARROW_UDF: grouped_maps.apply_in_pyspark,
+    Kind.SQL_GROUPED_MAP_ARROW_ITER_UDF: grouped_maps.apply_in_pyspark,
+    Kind.SQL_COGROUPED_MAP_PANDAS_UDF: grouped_maps.cogroup_in_pandas,
+    Kind.SQL_COGROUPED_MAP_ARROW_UDF: grouped_maps.cogroup_in_arrow,
+    Kind.SQL_GROUPED_AGG_PANDAS_UDF: aggregates.evaluate,
+    Kind.SQL_GROUPED_AGG_PANDAS_ITER_UDF: aggregates.evaluate,
+    Kind.SQL_GROUPED_AGG_ARROW_UDF: aggregates.evaluate,
+    Kind.SQL_GROUPED_AGG_ARROW_ITER_UDF: aggregates.evaluate,
+    Kind.SQL_TABLE_UDF: table_functions.evaluate_rows,
+    Kind.SQL_ARROW_TABLE_UDF: table_functions.evaluate_rows,
+    Kind.SQL_ARROW_UDTF: table_functions.evaluate_batches,
+}
 
 
 def run_task(task: Task, channel: Channel) -> None:
-    takes_iterator = task.eval_type in _TAKE_ITERATORS
-    batches = _batches(channel, ask_first=takes_iterator)
-    if not takes_iterator:
-        # The driver listens only after it has sent a batch, so nothing may fail before that.
-        first = next(batches, None)
-        if first is None:
-            return
-        batches = itertools.chain([first], batches)
-
     TaskContext._setTaskContext(_task_context(task.partition))
     try:
-        for results in _evaluate(task, batches, channel):
-            channel.send(Tag.RESULT, _encode(results))
+        if task.eval_type in _ANSWER_EACH_BATCH:
+            _answer_each_batch(task, channel)
+        else:
+            _converse(task, channel)
     finally:
         TaskContext._setTaskContext(None)
-    if takes_iterator:
-        channel.send(Tag.FINISHED)
 
 
 def _task_context(partition: int) -> TaskContext:
@@ -53,37 +67,60 @@ def _task_context(partition: int) -> TaskContext:
     )
 
 
-def _batches(channel: Channel, ask_first: bool) -> Iterator[pa.RecordBatch]:
-    while True:
-        if ask_first:
-            channel.send(Tag.WANT_INPUT)
-        tag, parts = channel.receive()
-        if tag == Tag.END_OF_INPUT:
-            return
-        yield pa.ipc.open_stream(parts[0]).read_next_batch()
+def _answer_each_batch(task: Task, channel: Channel) -> None:
+    def received() -> Batches:
+        while (batch := receive_batch(channel)) is not None:
+            yield batch
 
-
-def _encode(batch: pa.RecordBatch) -> pa.Buffer:
-    sink = pa.BufferOutputStream()
-    with pa.ipc.new_stream(sink, batch.schema) as writer:
-        writer.write_batch(batch)
-    return sink.getvalue()
-
-
-def _evaluate(task: Task, batches: Iterator[pa.RecordBatch], channel: Channel) -> Iterator[pa.RecordBatch]:
+    # The driver listens only after it has sent a batch, so nothing may fail before that.
+    first = receive_batch(channel)
+    if first is None:
+        return
+    batches = itertools.chain([first], received())
     if task.eval_type in _PLAIN:
-        return plain.evaluate(task, batches, lambda udf, text: channel.send_text(Tag.WARNING, udf, text))
+        results = plain.evaluate(task, batches, lambda udf, text: channel.send_text(Tag.WARNING, udf, text))
+    else:
+        results = vectorised.evaluate_scalars(task, batches)
+    for batch in results:
+        channel.send(Tag.RESULT, encode(batch))
 
-    # Vectorised UDFs run in PySpark's own code, which spends no time per row.
-    conf = {
-        "spark.sql.session.timeZone": task.time_zone,
-        "spark.sql.execution.pandas.convertToArrowArraySafely": str(task.casts_safely),
-    }
-    udfs = [
-        UDFInfo([memoryview(command) for command in udf.commands], udf.positional, udf.keywords, result_id=0)
-        for udf in task.invocations
-    ]
-    apply: Any = read_udfs(CPickleSerializer(), udfs, task.eval_type, RunnerConf(conf), EvalConf({}))[0]
-    names = [f"_{index}" for index in range(len(task.input_type))]  # A pandas UDF can see them.
-    results: Iterator[pa.RecordBatch] = apply(task.partition, (batch.rename_columns(names) for batch in batches))
-    return results
+
+def _converse(task: Task, channel: Channel) -> None:
+    dialogue = Dialogue(channel)
+    messages = _messages(task, dialogue.batches())
+    try:
+        is_complete = all(map(dialogue.answer, messages))
+    finally:
+        dialogue.end()
+    if is_complete:
+        channel.send(Tag.FINISHED)
+        return
+    with contextlib.suppress(BaseException):  # Nobody listens.
+        messages.close()
+
+
+def _messages(task: Task, batches: Batches) -> Generator[pa.Buffer, None, None]:
+    if "analyze" in task.details:
+        yield encode(analysis.analyze(task, next(batches)))
+    elif task.eval_type in _TAKE_PARTITIONS:
+        yield from map(encode, _checked(task, _TAKE_PARTITIONS[task.eval_type](task, batches)))
+    else:
+        yield from encode_gathered(_checked(task, _TAKE_GROUPS_OR_ROWS[task.eval_type](task, batches)))
+
+
+def _checked(task: Task, results: Batches) -> Batches:
+    """Leaves out empty batches, which may have any columns. The driver checks the types."""
+    fields = task.row_type.fields if "row_type" in task.details else []
+    required = [index for index, field in enumerate(fields) if not field.nullable]
+    name = task.invocations[0].name
+    for batch in results:
+        if batch.num_rows == 0:
+            continue
+        if batch.num_columns < len(fields):
+            text = f"Invalid schema from {name}(): expected {len(fields)} columns, got {batch.num_columns}."
+            raise JvmError("Execution", "ARROW_TYPE_MISMATCH", text)
+        for index in required:
+            if batch.column(index).null_count > 0:
+                text = f"{name}() gave a null in the column {fields[index].name}, which is declared not null."
+                raise JvmError("Execution", "", text)
+        yield batch

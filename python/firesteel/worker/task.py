@@ -1,10 +1,15 @@
 """A task as the driver describes it, in src/workers/worker_pool.cpp."""
 
+import functools
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from pyspark.sql.types import StructType
+
+if TYPE_CHECKING:
+    from pyspark.worker import RunnerConf
 
 
 @dataclass
@@ -20,20 +25,37 @@ class Task:
     eval_type: int
     partition: int
     input_type: StructType
-    time_zone: str
-    casts_safely: bool
+    companions: int  # the last so many input columns are keys, or pass through
+    group_sizes: list[int]
+    details: dict[str, bytes]
     invocations: list[Invocation]
+
+    @property
+    def argument_count(self) -> int:
+        return len(self.input_type) - self.companions
+
+    @functools.cached_property
+    def row_type(self) -> StructType:
+        """Only for a function that gives rows."""
+        return StructType.fromJson(json.loads(self.details["row_type"]))
+
+    @functools.cached_property
+    def conf(self) -> "RunnerConf":
+        from pyspark.worker import RunnerConf
+
+        return RunnerConf({key: text.decode() for key, text in self.details.items() if key != "analyze_result"})
 
 
 def read_task(message: list[bytes]) -> Task:
-    eval_type, partition, input_type, time_zone, casts_safely, *rest = message
+    eval_type, partition, input_type, companions, group_sizes, detail_count, *rest = message
     parts = iter(rest)
     return Task(
         int(eval_type),
         int(partition),
         StructType.fromJson(json.loads(input_type)),
-        time_zone.decode(),
-        casts_safely == b"true",
+        int(companions),
+        list(map(int, group_sizes.split())),
+        {next(parts).decode(): next(parts) for _ in range(int(detail_count))},
         [_read_invocation(name.decode(), parts) for name in parts],
     )
 

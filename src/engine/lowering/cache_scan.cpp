@@ -39,7 +39,8 @@ Fragment lower(Lowering& lowering, const Node& node, const CacheScan& scan, cons
   source.open = [contents, positions, place](size_t piece) -> PieceReader {
     const BufferedRun& run = contents->runs[piece];
     return place.reader(
-        run, [&positions, cursor = std::make_shared<RowBuffer::Cursor>(run.rows)](duck::DataChunk& chunk) -> size_t {
+        run.place,
+        [&positions, cursor = std::make_shared<RowBuffer::Cursor>(run.rows)](duck::DataChunk& chunk) -> size_t {
           if (!cursor->next()) return 0;
           for (size_t i = 0; i < positions.size(); ++i)
             chunk.GetVector(i).Reference(cursor->chunk().GetVector(positions[i]));

@@ -125,6 +125,7 @@ std::string window_sql(ExpressionSql& sql, const Expr& expr, const WindowKeys& k
 
 Fragment lower(Lowering& lowering, const Node& node, const Aggregate& aggregate, const Needs& needs) {
   const auto calls = std::span(node.exprs).subspan(aggregate.keys);
+  if (!calls.empty() && calls[0]->as<AggregateCall>()->python) return lower_python_aggregate(lowering, node, needs);
   const auto sees_order = [](const ExprPtr& call) { return call->as<AggregateCall>()->sees_row_order; };
   Columns key_columns(node.defined.begin(), node.defined.begin() + static_cast<ptrdiff_t>(aggregate.keys));
   if (aggregate.grouping_sets) key_columns.push_back(node.defined.back());
@@ -152,6 +153,7 @@ Fragment lower(Lowering& lowering, const Node& node, const Aggregate& aggregate,
 
 Fragment lower(Lowering& lowering, const Node& node, const Window& /*window*/, const Needs& needs) {
   const WindowCall& shared = *node.exprs[0]->as<WindowCall>();
+  if (shared.function.python) return lower_python_window(lowering, node, needs);
   const bool needs_order = needs.order || std::ranges::any_of(node.exprs, [](const ExprPtr& call) {
                              return sees_ties(*call->as<WindowCall>());
                            });

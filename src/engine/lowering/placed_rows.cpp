@@ -25,8 +25,8 @@ std::vector<BufferedRun> buffer_runs(Query& query, const Fragment& fragment, Tex
   return runs;
 }
 
-PieceReader PlaceColumns::reader(const BufferedRun& run, std::function<size_t(duck::DataChunk&)> read) const {
-  return [this, next = run.place, read = std::move(read)](duck::DataChunk& chunk) mutable {
+PieceReader PlaceColumns::reader(const RowRun& run, std::function<size_t(duck::DataChunk&)> read) const {
+  return [this, next = run, read = std::move(read)](duck::DataChunk& chunk) mutable {
     next.count = read(chunk);
     if (next.count > 0) write(chunk, next);
     next.ordinal += static_cast<int64_t>(next.count);

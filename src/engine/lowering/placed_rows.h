@@ -34,7 +34,7 @@ class PlaceColumns {
   const Placement& placement() const { return placement_; }
   void write(duck::DataChunk& chunk, const RowRun& run) const;
   // `read` fills the other columns with the next rows of `run`, and tells how many those are.
-  PieceReader reader(const BufferedRun& run, std::function<size_t(duck::DataChunk&)> read) const;
+  PieceReader reader(const RowRun& run, std::function<size_t(duck::DataChunk&)> read) const;
 
  private:
   size_t first_column_;

@@ -2,13 +2,11 @@
 // into the next statement through the workers.
 
 #include <algorithm>
-#include <limits>
 #include <map>
 
 #include "engine/lowering/expression_sql.h"
-#include "engine/lowering/placed_rows.h"
+#include "engine/lowering/stage_builder.h"
 #include "engine/udf/kernel_call.h"
-#include "engine/udf/python_stage.h"
 
 namespace firesteel::engine {
 namespace {
@@ -39,99 +37,11 @@ Fragment lower_kernels(Lowering& lowering, const Node& node, const Needs& needs)
   return {select.pass(node.output).pass(input.placement).from(input.from), input.placement};
 }
 
-// Where the partitions are ours to choose, there is one for each core, unless the rows are few.
-std::vector<BufferedRun> one_for_each_core(std::vector<BufferedRun> runs, int64_t cores) {
-  const int64_t rows = runs.empty() ? 0 : runs.back().place.ordinal + static_cast<int64_t>(runs.back().rows.rows());
-  std::vector<BufferedRun> merged;
-  for (BufferedRun& run : runs) {
-    if (merged.empty() || run.place.ordinal - merged.back().place.ordinal >= rows / cores) {
-      merged.push_back(
-          {{.ordinal = run.place.ordinal, .partition = static_cast<int32_t>(merged.size())}, std::move(run.rows)});
-    } else {
-      merged.back().rows.append(std::move(run.rows));
-    }
-  }
-  return merged;
-}
-
-// The columns that the statement below a Python stage gives.
-struct Buffered {
-  Texts sql;
-  std::vector<DataType> types;
-
-  size_t add(const std::string& column, const DataType& type) {
-    const size_t index = std::ranges::find(sql, column) - sql.begin();
-    if (index < sql.size()) return index;
-    sql.push_back(column);
-    types.push_back(type);
-    return index;
-  }
-};
-
-void add_invocation(PythonStage& stage, const Expr& call, ExpressionSql& sql, Buffered& buffered) {
-  workers::UdfInvocation invocation{.chain = functions_of(*call.as<UdfCall>()),
-                                    .keywords = call.as<UdfCall>()->keywords};
-  for (const ExprPtr& argument : call.children) {
-    const size_t column = buffered.add(sql.write(*argument), argument->type);
-    const size_t index = std::ranges::find(stage.input_columns, column) - stage.input_columns.begin();
-    if (index == stage.input_columns.size()) {
-      stage.input_columns.push_back(column);
-      stage.task.input.push_back({"_" + std::to_string(index), argument->type});
-    }
-    invocation.argument_columns.push_back(index);
-  }
-  stage.task.invocations.push_back(std::move(invocation));
-  stage.result_types.push_back(call.type);
-}
-
-bool uses_outer_columns(const Lowering& lowering, const Node& node) {
-  ColumnSet used;
-  for (const ExprPtr& expr : node.exprs) add_columns_used(expr, used);
-  return std::ranges::any_of(used, [&](ColumnId id) { return lowering.outer_columns.contains(id); }) ||
-         std::ranges::any_of(node.inputs, [&](const PlanPtr& input) { return uses_outer_columns(lowering, *input); });
-}
-
 Fragment lower_python_stage(Lowering& lowering, const Node& node, const Needs& needs) {
-  if (!lowering.outer_columns.empty() && uses_outer_columns(lowering, node)) {
-    throw unsupported("a UDF that runs in Python in a correlated subquery");
-  }
-  Input input(lowering, node.input(), node.exprs, {.order = true, .partition = true, .file_name = needs.file_name});
-  if (!needs.order) drop_arbitrary_order(input.placement);
-  const Placement& below = input.placement;
-  RowSource source{};
-  Buffered buffered;
-  const auto pass = [&](ColumnId id, const DataType& type) {
-    if (buffered.add(column_name(id), type) == source.columns.size())
-      source.columns.emplace_back(column_name(id), type);
-  };
-  const ColumnSet results = ids_of(node.defined);
-  for (const ColumnPtr& column : node.output) {
-    if (!results.contains(column->id)) pass(column->id, column->field.type);
-  }
-  if (below.file_name) pass(*below.file_name, TypeId::String);
-  const auto stage = std::make_shared<PythonStage>(PythonStage{.passed_columns = source.columns.size()});
-  for (size_t i = 0; i < node.exprs.size(); ++i) {
-    add_invocation(*stage, *node.exprs[i], input.sql, buffered);
-    source.columns.emplace_back(column_name(node.defined[i]->id), node.exprs[i]->type);
-  }
-
-  const bool adapts = below.partitions.is_adaptive;
-  const auto partitions = std::make_shared<std::vector<BufferedRun>>(
-      buffer_runs(lowering.query, {input.from, below}, buffered.sql, buffered.types,
-                  adapts ? static_cast<size_t>(few_rows) : std::numeric_limits<size_t>::max()));
-  if (adapts) *partitions = one_for_each_core(std::move(*partitions), lowering.settings.default_parallelism());
-  source.pieces = partitions->size();
-  for (const BufferedRun& partition : *partitions) source.rows += partition.rows.rows();
-  const PlaceColumns place(source, needs, below.partitions);
-  source.open = [stage, partitions, place, &runner = lowering.udfs](size_t piece) {
-    const BufferedRun& partition = (*partitions)[piece];
-    const auto run = std::make_shared<PartitionRun>(*stage, partition.rows, partition.place.partition, runner);
-    return place.reader(partition, [run](duck::DataChunk& chunk) { return run->read(chunk); });
-  };
-  Placement placement = place.placement();
-  placement.order.was_asked_for = below.order.was_asked_for;
-  placement.file_name = below.file_name;
-  return {lowering.query.add(std::move(source)), placement};
+  StageBuilder stage(lowering, node.input(), node.exprs, needs);
+  for (const ExprPtr& call : node.exprs)
+    stage.invoke(functions_of(*call->as<UdfCall>()), call->children, call->as<UdfCall>()->keywords);
+  return stage.finish_paired(node);
 }
 
 bool share_a_container(const Expr& a, const Expr& b) {

@@ -4,45 +4,59 @@
 #include <vector>
 
 #include "arrow/ipc.h"
-#include "engine/duck/row_buffer.h"
+#include "engine/udf/pieces.h"
+#include "engine/udf/stage_rows.h"
 #include "engine/udf/udf_runner.h"
 #include "workers/worker_pool.h"
 
 namespace firesteel::engine {
 
-// What a Python stage does to the rows of each partition.
+// Buffered rows, and what the workers do to them.
 struct PythonStage {
+  struct Column {
+    size_t buffered;
+    DataType type;
+  };
+
   workers::UdfTask task;
   std::vector<size_t> input_columns;  // where the buffered rows have each of the task's inputs
-  size_t passed_columns;              // the first so many of the buffered columns go on
   std::vector<DataType> result_types;
+  // Present where each row gets one result. These of its columns go on beside it, and do not pass through a worker.
+  std::optional<std::vector<Column>> paired;
+
+  StageRows rows;
+  std::vector<Piece> pieces;
+  std::optional<Admission> admission;
 };
 
-// Gives the rows of one partition to a worker, and pairs them with what comes back.
-class PartitionRun {
- public:
-  PartitionRun(const PythonStage& stage, const RowBuffer& rows, int partition, const UdfRunner& runner);
+// The most rows that Spark puts in one Arrow batch.
+size_t rows_per_batch(const plan::Settings& settings);
 
-  // Fills the first columns of the chunk with the passed columns and then the results. Gives 0 rows at the end.
+// Gives the rows of one piece to a worker, and reads what comes back.
+class PieceRun {
+ public:
+  PieceRun(PythonStage& stage, size_t piece, const UdfRunner& runner);
+  PieceRun(const PieceRun&) = delete;
+  PieceRun& operator=(const PieceRun&) = delete;
+  ~PieceRun();
+
+  // Fills the first columns of the chunk with any paired columns and then the results. Gives 0 rows at the end.
   size_t read(duck::DataChunk& chunk);
 
  private:
   std::optional<std::string> next_input();
   bool next_results();
+  size_t read_paired(duck::DataChunk& chunk);
+  void write_results(duck::DataChunk& chunk, size_t first_column, size_t rows);
 
-  const PythonStage& stage_;
+  PythonStage& stage_;
   size_t batch_rows_;
   size_t batch_bytes_;
 
-  // Runs ahead of `passed_`, by a batch or as far as an iterator UDF reads.
-  RowBuffer::Cursor sent_;
-  std::vector<ColumnView> sent_views_;
-  size_t sent_rows_ = 0;
-  size_t unsent_rows_ = 0;
+  StageRows::Reader sent_;  // ahead of `paired_`, by a batch or as far as the function reads
+  StageRows::Reader paired_;
   arrow::BatchEncoder encoder_;
-
   std::unique_ptr<workers::UdfRun> worker_;
-  RowBuffer::Cursor passed_;
   std::optional<Table> results_;
   size_t used_results_ = 0;
 };
