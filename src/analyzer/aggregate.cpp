@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "analyzer/scope.h"
+#include "common/names.h"
 
 namespace firesteel::analyzer {
 namespace {

@@ -15,7 +15,7 @@ enum class Tag : uint8_t {
   // To the worker
   Surroundings,   // no answer
   Snapshot,       // answered by a Result
-  StateQuestion,  // pickled UDFs; answered by a Result, which is empty if they are sure to keep no state
+  StateQuestion,  // their kind, UDFs; answered by a Result, which is empty if they are sure to keep no state
   Task,
   Batch,  // answered by a Result, unless the UDF takes an iterator
   EndOfInput,

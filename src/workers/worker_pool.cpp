@@ -204,7 +204,7 @@ std::string WorkerPool::snapshot(const Chain& chain, const Cancellation& cancell
 }
 
 bool WorkerPool::may_keep_state(const UdfTask& task, const Cancellation& cancellation) {
-  Message question{Tag::StateQuestion};
+  Message question{Tag::StateQuestion, {std::to_string(static_cast<int>(eval_type_of(task)))}};
   for (const UdfInvocation& invocation : task.invocations) {
     for (const auto& function : invocation.chain) {
       if (!function->deterministic) return true;

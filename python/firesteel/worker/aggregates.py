@@ -1,6 +1,7 @@
 """UDFs that give one value for a group, or for the frame of each row of a window."""
 
 import itertools
+import pickle
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,11 +11,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyspark.sql.types import StructField
 from pyspark.util import PythonEvalType as Kind
+from pyspark.util import fail_on_stopiteration
 
 from firesteel.worker import groups
 from firesteel.worker.frames import ColumnWriter, Slices
 from firesteel.worker.task import Invocation, Task
-from firesteel.worker.vectorised import Batches, in_pyspark, load
+from firesteel.worker.vectorised import Batches, in_pyspark
 
 # A Series of several of one of these is converted as a Series of each would be.
 _SCALARS = frozenset([float, str, bool, np.float64, np.float32, np.int64, np.int32, np.bool_])
@@ -31,7 +33,8 @@ class _Udf:
     """Gathers its results until they are asked for."""
 
     def __init__(self, invocation: Invocation, name: str, task: Task) -> None:
-        self._function, return_type = load(invocation)
+        function, return_type = pickle.loads(invocation.commands[0])
+        self._function = fail_on_stopiteration(function)
         self._invocation = invocation
         self._writer = ColumnWriter(StructField(name, return_type), task.conf)
         self._converted: list[pa.Array] = []

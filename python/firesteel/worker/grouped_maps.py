@@ -1,18 +1,19 @@
 """applyInPandas and applyInArrow, over groups and over pairs of groups."""
 
 import inspect
+import pickle
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from pyspark.sql.conversion import ArrowBatchTransformer
-from pyspark.util import PythonEvalType
+from pyspark.util import PythonEvalType, fail_on_stopiteration
 
 from firesteel.worker import groups
 from firesteel.worker.frames import FrameWriter, Slices
 from firesteel.worker.task import Task
-from firesteel.worker.vectorised import Batches, flattened, in_pyspark, load
+from firesteel.worker.vectorised import Batches, flattened, in_pyspark
 
 
 def apply_in_pandas(task: Task, batches: Batches) -> Batches:
@@ -57,9 +58,19 @@ def cogroup_in_arrow(task: Task, batches: Batches) -> Batches:
     return flattened(in_pyspark(task, pairs(), offsets=_offsets(left_columns, keys) + _offsets(right_columns, keys)))
 
 
+EVALUATORS: dict[int, Callable[[Task, Batches], Batches]] = {
+    PythonEvalType.SQL_GROUPED_MAP_PANDAS_UDF: apply_in_pandas,
+    PythonEvalType.SQL_GROUPED_MAP_PANDAS_ITER_UDF: apply_in_pyspark,
+    PythonEvalType.SQL_GROUPED_MAP_ARROW_UDF: apply_in_pyspark,
+    PythonEvalType.SQL_GROUPED_MAP_ARROW_ITER_UDF: apply_in_pyspark,
+    PythonEvalType.SQL_COGROUPED_MAP_PANDAS_UDF: cogroup_in_pandas,
+    PythonEvalType.SQL_COGROUPED_MAP_ARROW_UDF: cogroup_in_arrow,
+}
+
+
 def _load(task: Task, frames: int) -> tuple[Callable[..., Any], bool]:
-    function, _ = load(task.invocations[0])
-    return function, len(inspect.getfullargspec(function.__wrapped__).args) != frames  # type: ignore[attr-defined]
+    function, _ = pickle.loads(task.invocations[0].commands[0])
+    return fail_on_stopiteration(function), len(inspect.getfullargspec(function).args) != frames
 
 
 def _values_and_keys(task: Task) -> tuple[list[int], list[int]]:

@@ -12,16 +12,20 @@ from pyspark.sql import types
 from pyspark.sql.pandas.types import _deduplicate_field_names, to_arrow_type
 from pyspark.sql.types import DataType
 
-from firesteel.worker import java
+from firesteel.worker import columns, java
 from firesteel.worker.errors import JvmError
-from firesteel.worker.fitting import INTEGER_BITS, PLAIN_CLASSES, fit_exactly
 from firesteel.worker.java_text import to_string
 
 Convert = Callable[[Any], Any]
 OnLoss = Callable[[object, str], None]
 
 _LONG_RANGE = range(-(2**63), 2**63)
-_INTEGER_BITS = INTEGER_BITS | {
+_PLAIN_CLASSES: dict[type, type] = {types.BooleanType: bool, types.FloatType: float, types.DoubleType: float}
+_INTEGER_BITS: dict[type, int] = {
+    types.ByteType: 8,
+    types.ShortType: 16,
+    types.IntegerType: 32,
+    types.LongType: 64,
     types.DateType: 32,
     types.TimestampType: 64,
     types.TimestampNTZType: 64,
@@ -38,15 +42,18 @@ class Writer:
     """Takes a UDF's results: what does not fit the type becomes null, or wraps around."""
 
     def __init__(self, data_type: DataType, on_loss: OnLoss) -> None:
-        self._type = data_type
         self._on_loss = on_loss
         self._arrow_type = to_arrow_type(_deduplicate_field_names(data_type), timezone="UTC")
         self._convert = self._converter(data_type)
+        self._write = columns.ExactWriter(self._arrow_type, takes_internal=True)
+        self._may_fit = columns.is_simple(data_type, with_maps=False)
 
     def to_arrow(self, values: Sequence[Any]) -> pa.Array:
-        if not fit_exactly(values, self._type):
-            values = list(map(self._convert, values))
-        return pa.array(values, type=self._arrow_type)
+        if self._may_fit and (array := self._write(values)) is not None:
+            return array
+        converted = list(map(self._convert, values))
+        array = self._write(converted)
+        return pa.array(converted, type=self._arrow_type) if array is None else array
 
     def _converter(self, data_type: DataType, nullable: bool = True) -> Convert:
         accept = self._acceptor(data_type)
@@ -82,7 +89,7 @@ class Writer:
                 return self._map_acceptor(data_type)
             case types.StructType():
                 return self._struct_acceptor(data_type)
-        wanted = PLAIN_CLASSES.get(type(data_type))
+        wanted = _PLAIN_CLASSES.get(type(data_type))
         return lambda value: value if type(value) is wanted else java.ignored(value)
 
     def _accept_string(self, value: Any) -> str:
@@ -147,7 +154,7 @@ def _in_place_of_null(data_type: DataType) -> Any:
     if type(data_type) in _INTEGER_BITS:
         return 0
     if isinstance(data_type, types.BooleanType | types.FloatType | types.DoubleType):
-        return PLAIN_CLASSES[type(data_type)]()
+        return _PLAIN_CLASSES[type(data_type)]()
     raise JvmError(
         "Execution",
         "",
@@ -189,6 +196,9 @@ def _rounded_text(value: Decimal, scale: int) -> str:
 
 def from_arrow(array: pa.Array, data_type: DataType) -> list[Any]:
     """The arguments that a UDF gets for a column."""
+    values = columns.read(array, keeps_fold=True) if columns.is_simple(data_type, with_maps=False) else None
+    if values is not None:
+        return values
     values = internal_values(array, data_type)
     if not data_type.needConversion() or isinstance(data_type, types.YearMonthIntervalType):
         return values

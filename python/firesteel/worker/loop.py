@@ -20,13 +20,14 @@ from firesteel import snapshot
 from firesteel.worker.channel import Channel, Tag
 from firesteel.worker.errors import JvmError
 from firesteel.worker.state import may_keep_state
-from firesteel.worker.task import Task, read_task
+from firesteel.worker.task import Task, read_task, uses_pandas
 
 _PLUMBING = tuple(os.path.dirname(path) + os.sep for path in (pyspark.__file__, __file__))
 
 
 def main() -> None:
     gc.freeze()
+    gc.set_threshold(50_000)  # The values of a batch stay alive together, and would be searched again and again.
     gc.enable()
     del sys.argv[1:]
     # Whole lines, so that those of several workers do not mix.
@@ -40,22 +41,23 @@ def main() -> None:
             with _reporting_failure(channel):
                 channel.send(Tag.RESULT, _take_snapshot(parts))
         elif tag == Tag.STATE_QUESTION:
-            _load_runner()  # Here, so that the time it takes is not held against the task that follows.
-            channel.send(Tag.RESULT, b"may" if may_keep_state(parts) else b"")
+            _load_runner(uses_pandas(int(parts[0])))  # Here, so that its time is not held against the task.
+            channel.send(Tag.RESULT, b"may" if may_keep_state(parts[1:]) else b"")
         else:
             # The driver does not listen yet, so a failure here must end the process rather than be reported.
-            run_task, task = _load_runner(), read_task(parts)
+            task = read_task(parts)
+            run_task = _load_runner(uses_pandas(task.eval_type))
             with _reporting_failure(channel):
                 run_task(task, channel)
 
 
 @functools.cache
-def _load_runner() -> Callable[[Task, Channel], None]:
+def _load_runner(with_pandas: bool) -> Callable[[Task, Channel], None]:
     """Hides these libraries from the garbage collector, which would walk them for every few batches of lists."""
     gc.collect()
     gc.disable()
-    import pandas  # noqa: F401  (PyArrow loads it to make any array)
-
+    if with_pandas:
+        import pandas  # noqa: F401
     from firesteel.worker.running import run_task
 
     gc.freeze()

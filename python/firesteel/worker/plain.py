@@ -13,12 +13,12 @@ import pyarrow as pa
 from pyspark.errors import PySparkRuntimeError
 from pyspark.sql.conversion import ArrowTableToRowsConversion, LocalDataToArrowConversion
 from pyspark.sql.pandas.types import to_arrow_type
-from pyspark.sql.types import DataType, IntegralType
+from pyspark.sql.types import BooleanType, DataType, IntegralType, NumericType
 from pyspark.util import PythonEvalType, fail_on_stopiteration
 from pyspark.worker import chain, wrap_kwargs_support
 
 from firesteel.worker import jvm
-from firesteel.worker.fitting import fit_exactly
+from firesteel.worker.columns import ExactWriter, is_simple, read
 from firesteel.worker.task import Invocation, Task
 
 Column = list[Any]
@@ -84,6 +84,10 @@ class _ArrowMode:
             LocalDataToArrowConversion._create_converter(udf.return_type, none_on_identity=True) for udf in udfs
         ]
         self._arrow_types = [to_arrow_type(udf.return_type, timezone="UTC") for udf in udfs]
+        self._exact_writers = [
+            ExactWriter(arrow_type, takes_internal=False) if is_simple(udf.return_type, with_maps=True) else None
+            for udf, arrow_type in zip(udfs, self._arrow_types, strict=True)
+        ]
 
     def evaluate(self, batch: pa.RecordBatch) -> list[pa.Array]:
         columns = list(map(read_column, batch.columns, self._input_types))
@@ -91,8 +95,8 @@ class _ArrowMode:
 
     def _to_arrow(self, index: int, results: Column) -> pa.Array:
         udf, arrow_type = self._udfs[index], self._arrow_types[index]
-        if fit_exactly(results, udf.return_type):
-            return pa.array(results, type=arrow_type)
+        if (write := self._exact_writers[index]) and (array := write(results)) is not None:
+            return array
         results = _converted(results, self._writers[index])
         try:
             array = pa.array(results, type=arrow_type)
@@ -105,6 +109,8 @@ class _ArrowMode:
 
 def read_column(array: pa.Array, data_type: DataType) -> Column:
     """The arguments that a UDF in Arrow mode gets for a column."""
+    if is_simple(data_type, with_maps=True) and (values := read(array, keeps_fold=False)) is not None:
+        return values
     convert = ArrowTableToRowsConversion._create_converter(data_type, none_on_identity=True)
     return _converted(ArrowTableToRowsConversion._to_pylist(array), convert)
 
@@ -128,13 +134,15 @@ class _PickleMode:
         for udf in udfs:
             if udf.return_type.needConversion():
                 udf.function = chain(udf.function, udf.return_type.toInternal)
+        self._may_change = not all(isinstance(udf.return_type, NumericType | BooleanType) for udf in udfs)
         self._calls = [(fail_on_stopiteration(udf.function), udf.arguments) for udf in udfs]
 
     def evaluate(self, batch: pa.RecordBatch) -> list[pa.Array]:
         columns = list(map(jvm.from_arrow, batch.columns, self._input_types))
         outputs: list[list[pa.Array]] = [[] for _ in self._udfs]
-        for start in range(0, max(batch.num_rows, 1), _PICKLED_TOGETHER):
-            end = min(start + _PICKLED_TOGETHER, batch.num_rows)
+        step = _PICKLED_TOGETHER if self._may_change else max(batch.num_rows, 1)
+        for start in range(0, max(batch.num_rows, 1), step):
+            end = min(start + step, batch.num_rows)
             results = self._apply([column[start:end] for column in columns], end - start)
             for output, writer, values in zip(outputs, self._writers, results, strict=True):
                 output.append(writer.to_arrow(values))

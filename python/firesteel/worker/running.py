@@ -9,7 +9,7 @@ import pyarrow as pa
 from pyspark import TaskContext
 from pyspark.util import PythonEvalType as Kind
 
-from firesteel.worker import aggregates, analysis, grouped_maps, plain, table_functions, vectorised
+from firesteel.worker import analysis, plain, table_functions, vectorised
 from firesteel.worker.channel import Channel, Tag
 from firesteel.worker.errors import JvmError
 from firesteel.worker.exchange import Dialogue, encode, encode_gathered, receive_batch
@@ -24,22 +24,6 @@ _TAKE_PARTITIONS: dict[int, Callable[[Task, Batches], Batches]] = {
     Kind.SQL_SCALAR_ARROW_ITER_UDF: vectorised.evaluate_scalars,
     Kind.SQL_MAP_PANDAS_ITER_UDF: vectorised.map_partition,
     Kind.SQL_MAP_ARROW_ITER_UDF: vectorised.map_partition,
-}
-# These may give a batch for every few rows.
-_TAKE_GROUPS_OR_ROWS: dict[int, Callable[[Task, Batches], Batches]] = {
-    Kind.SQL_GROUPED_MAP_PANDAS_UDF: grouped_maps.apply_in_pandas,
-    Kind.SQL_GROUPED_MAP_PANDAS_ITER_UDF: grouped_maps.apply_in_pyspark,
-    Kind.SQL_GROUPED_MAP_ARROW_UDF: grouped_maps.apply_in_pyspark,
-    Kind.SQL_GROUPED_MAP_ARROW_ITER_UDF: grouped_maps.apply_in_pyspark,
-    Kind.SQL_COGROUPED_MAP_PANDAS_UDF: grouped_maps.cogroup_in_pandas,
-    Kind.SQL_COGROUPED_MAP_ARROW_UDF: grouped_maps.cogroup_in_arrow,
-    Kind.SQL_GROUPED_AGG_PANDAS_UDF: aggregates.evaluate,
-    Kind.SQL_GROUPED_AGG_PANDAS_ITER_UDF: aggregates.evaluate,
-    Kind.SQL_GROUPED_AGG_ARROW_UDF: aggregates.evaluate,
-    Kind.SQL_GROUPED_AGG_ARROW_ITER_UDF: aggregates.evaluate,
-    Kind.SQL_TABLE_UDF: table_functions.evaluate_rows,
-    Kind.SQL_ARROW_TABLE_UDF: table_functions.evaluate_rows,
-    Kind.SQL_ARROW_UDTF: table_functions.evaluate_batches,
 }
 
 
@@ -105,7 +89,17 @@ def _messages(task: Task, batches: Batches) -> Generator[pa.Buffer, None, None]:
     elif task.eval_type in _TAKE_PARTITIONS:
         yield from map(encode, _checked(task, _TAKE_PARTITIONS[task.eval_type](task, batches)))
     else:
-        yield from encode_gathered(_checked(task, _TAKE_GROUPS_OR_ROWS[task.eval_type](task, batches)))
+        yield from encode_gathered(_checked(task, _evaluator_of_small_batches(task.eval_type)(task, batches)))
+
+
+def _evaluator_of_small_batches(kind: int) -> Callable[[Task, Batches], Batches]:
+    if kind in (Kind.SQL_TABLE_UDF, Kind.SQL_ARROW_TABLE_UDF):
+        return table_functions.evaluate_rows
+    if kind == Kind.SQL_ARROW_UDTF:
+        return table_functions.evaluate_batches
+    from firesteel.worker import aggregates, grouped_maps  # Only these import pandas.
+
+    return grouped_maps.EVALUATORS.get(kind, aggregates.evaluate)
 
 
 def _checked(task: Task, results: Batches) -> Batches:

@@ -11,19 +11,21 @@ import pyarrow as pa
 from pyspark.errors import PySparkRuntimeError
 from pyspark.serializers import CPickleSerializer
 from pyspark.sql import types
+from pyspark.sql.pandas.types import to_arrow_type
 from pyspark.sql.udtf import SkipRestOfInputTableException
 from pyspark.util import PythonEvalType
 from pyspark.worker import EvalConf, read_udtf
 from pyspark.worker_message import UDTFInfo
 
 from firesteel.worker import jvm, plain
-from firesteel.worker.fitting import fit_exactly
+from firesteel.worker.columns import ExactWriter, is_simple
 from firesteel.worker.task import Task
 from firesteel.worker.vectorised import Batches, flattened
 
 Rows = list[Any]
 
 _ROWS_PER_BATCH = 2048
+_INDEXES = ExactWriter(pa.int32(), takes_internal=False)
 _MUTABLE = (types.ArrayType, types.MapType, types.StructType, types.BinaryType)
 
 
@@ -94,7 +96,7 @@ class _Source:
     def beside(self, results: pa.RecordBatch, batch: Any, origins: list[int]) -> pa.RecordBatch:
         if self._task.companions == 0:
             return results
-        passed = batch.select(range(self._task.argument_count, batch.num_columns)).take(origins)
+        passed = batch.select(range(self._task.argument_count, batch.num_columns)).take(_INDEXES(origins))
         return pa.RecordBatch.from_arrays(results.columns + passed.columns, results.schema.names + passed.schema.names)
 
 
@@ -116,7 +118,8 @@ class _ArrowMode:
     read = staticmethod(plain.read_column)
 
     def __init__(self, task: Task) -> None:
-        self._row_type = task.row_type
+        self._is_simple = is_simple(task.row_type, with_maps=True)
+        self._write_exactly = ExactWriter(to_arrow_type(task.row_type, timezone="UTC"), takes_internal=False)
         self._loop = inspect.getclosurevars(_load(task)).nonlocals
         self._convert = inspect.getclosurevars(self._loop["evaluate_rows"]).nonlocals["convert_rows_to_arrow"]
         self._check = inspect.getclosurevars(self._convert).nonlocals["check_return_value"]
@@ -136,8 +139,8 @@ class _ArrowMode:
                 self._loop["cleanup"]()
 
     def write(self, rows: Rows) -> pa.RecordBatch:
-        if fit_exactly(rows, self._row_type):
-            return _as_batch(jvm.to_arrow(rows, self._row_type))
+        if self._is_simple and (array := self._write_exactly(rows)) is not None:
+            return _as_batch(array)
         try:
             return pa.concat_batches(self._convert(rows, "eval"))
         except PySparkRuntimeError:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from pyspark.sql.types import StructType
+from pyspark.util import PythonEvalType
 
 if TYPE_CHECKING:
     from pyspark.worker import RunnerConf
@@ -44,6 +45,10 @@ class Task:
         from pyspark.worker import RunnerConf
 
         return RunnerConf({key: text.decode() for key, text in self.details.items() if key != "analyze_result"})
+
+
+def uses_pandas(eval_type: int) -> bool:
+    return any(number == eval_type for name, number in vars(PythonEvalType).items() if "PANDAS" in name)
 
 
 def read_task(message: list[bytes]) -> Task:

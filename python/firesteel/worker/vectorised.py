@@ -1,17 +1,15 @@
 """Functions of whole batches. They run in PySpark's own code, which spends no time per row."""
 
-import pickle
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import pyarrow as pa
 from pyspark.serializers import CPickleSerializer
 from pyspark.sql.conversion import ArrowBatchTransformer
-from pyspark.util import fail_on_stopiteration
 from pyspark.worker import EvalConf, read_udfs
 from pyspark.worker_message import UDFInfo
 
-from firesteel.worker.task import Invocation, Task
+from firesteel.worker.task import Task
 
 Batches = Iterator[pa.RecordBatch]
 
@@ -25,12 +23,6 @@ def in_pyspark(task: Task, data: Any, *, eval_type: int | None = None, offsets: 
     apply: Any = read_udfs(CPickleSerializer(), udfs, eval_type or task.eval_type, task.conf, EvalConf({}))[0]
     results: Batches = apply(task.partition, data)
     return results
-
-
-def load(udf: Invocation) -> tuple[Callable[..., Any], Any]:
-    """The function, as PySpark would call it, and its return type."""
-    function, return_type = pickle.loads(udf.commands[0])
-    return fail_on_stopiteration(function), return_type
 
 
 def evaluate_scalars(task: Task, batches: Batches) -> Batches:
