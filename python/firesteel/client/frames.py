@@ -1,5 +1,6 @@
 """Where the Connect client's DataFrame differs from classic PySpark's."""
 
+import functools
 import weakref
 from collections.abc import Callable, Iterator
 from typing import Any, cast
@@ -15,12 +16,13 @@ from pyspark.sql.connect.dataframe import DataFrame
 from pyspark.sql.connect.plan import LogicalPlan, NAFill
 from pyspark.sql.connect.readwriter import DataFrameWriter
 from pyspark.sql.pandas.conversion import PandasConversionMixin
-from pyspark.sql.types import BooleanType, StructType
+from pyspark.sql.types import StructType
 
 from firesteel.client.errors import AnalysisException, unsupported_attribute
 from firesteel.client.handles import Handle, analyzed
 from firesteel.client.local_data import table_to_rows
 from firesteel.client.patching import patch, refused_attribute, refused_method
+from firesteel.worker.rows import visit_each, visit_partition
 
 _NOT_BUILT = {
     "_jdf": "access to the JVM (DataFrame._jdf)",
@@ -76,13 +78,10 @@ class _DataFrame(DataFrame):
                 yield from table_to_rows(part, self._schema)
 
     def foreach(self, f: Callable[[Row], None]) -> None:
-        def visit(row):  # type: ignore[no-untyped-def]
-            f(row)
+        self.foreachPartition(functools.partial(visit_each, f))
 
-        udf: Any = functions.udf(visit, BooleanType(), useArrow=False)
-        self.select(udf.asNondeterministic()(functions.struct("*")).alias("visited")).agg(
-            functions.count("visited")
-        ).collect()
+    def foreachPartition(self, f: Callable[[Iterator[Row]], None]) -> None:
+        self.mapInArrow(functools.partial(visit_partition, f, self.schema), StructType()).collect()
 
     def isLocal(self) -> bool:  # type: ignore[override]
         return isinstance(self._plan, Handle) and self._plan.is_local

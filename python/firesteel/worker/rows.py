@@ -1,6 +1,7 @@
 """Rows of Python values to and from Arrow, by classic PySpark's rules. The driver and the workers share this."""
 
-from collections.abc import Iterable
+import collections
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import pyarrow as pa
@@ -18,6 +19,7 @@ from pyspark.sql.types import (
     _has_type,
     _make_type_verifier,
 )
+from pyspark.util import fail_on_stopiteration
 
 from firesteel.worker.columns import ExactWriter, is_simple, read
 from firesteel.worker.jvm import from_arrow, to_arrow
@@ -106,6 +108,20 @@ def from_table(table: pa.Table, schema: StructType) -> list[Row]:
             made = [_create_row(schema.names, values) for values in zip(*columns, strict=True)]
         rows += made
     return rows
+
+
+def visit_partition(
+    visit: Callable[[Iterator[Row]], Any], schema: StructType, batches: Iterable[pa.RecordBatch]
+) -> Iterator[pa.RecordBatch]:
+    """foreachPartition, as a function for mapInArrow. As in classic PySpark, a generator is run to its end."""
+    result = visit(row for batch in batches for row in from_table(pa.Table.from_batches([batch]), schema))
+    if isinstance(result, Iterable):
+        collections.deque(result, maxlen=0)
+    return iter([])
+
+
+def visit_each(visit: Callable[[Row], None], rows: Iterator[Row]) -> None:
+    collections.deque(map(fail_on_stopiteration(visit), rows), maxlen=0)
 
 
 def arrow_stream(table: pa.Table) -> memoryview:

@@ -1,6 +1,7 @@
 """Workers as processes: what they print, and how they end."""
 
 import os
+import select
 import signal
 import subprocess
 import sys
@@ -8,6 +9,7 @@ import textwrap
 import time
 from pathlib import Path
 
+import pyarrow as pa
 import pytest
 from pyspark.errors import PythonException
 from pyspark.sql import functions as F
@@ -84,6 +86,45 @@ def test_a_crash_names_the_udf_and_spares_the_next_query(spark):
     with pytest.raises(Exception, match=r"crashed.*SIGKILL.*fragile"):
         spark.range(1).select(F.udf(fragile)("id")).collect()
     assert spark.range(1).select(F.udf(lambda n: os.environ["PYTHONHASHSEED"])("id")).first()[0] == "0"
+
+
+def test_a_crash_in_a_group_names_the_function_and_spares_the_next_query(spark):
+
+    def fragile(frame):
+        os._exit(3)
+
+    with pytest.raises(Exception, match=r"crashed.*exit code 3.*fragile"):
+        spark.range(2).groupBy("id").applyInPandas(fragile, "id long").collect()
+    assert spark.range(2).groupBy("id").applyInPandas(lambda frame: frame, "id long").count() == 2
+
+
+def test_ctrl_c_ends_a_busy_worker_and_spares_the_session():
+    script = """
+        def spin(batches):
+            print(os.getpid())
+            yield sum(range(10**12))
+        try:
+            spark.range(0, 1, 1, 1).mapInArrow(spin, "id long").collect()
+        except KeyboardInterrupt:
+            print("stopped", flush=True)
+        print(run(lambda n: n + 1))
+    """
+    with start(script) as driver:
+        worker = int(next(line for line in driver.stderr if line.strip().isdigit()))
+        driver.send_signal(signal.SIGINT)
+        assert select.select([driver.stdout], [], [], 2)[0]
+        assert driver.stdout.readline() == "stopped\n"
+        assert not is_running(worker)
+        assert driver.stdout.read() == "[1, 2, 3]\n"
+
+
+def test_a_limit_takes_a_worker_off_its_task_without_killing_it(spark):
+    def endless(batches):
+        while True:
+            yield pa.record_batch({"pid": [os.getpid()] * 5000})
+
+    assert is_running(spark.range(0, 1, 1, 1).mapInArrow(endless, "pid long").first().pid)
+    assert spark.range(3).mapInArrow(lambda batches: batches, "id long").count() == 3
 
 
 def test_a_traceback_begins_in_the_users_code(spark):
