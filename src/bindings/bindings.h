@@ -10,6 +10,7 @@ void bind_errors();
 void bind_functions(nanobind::module_& module);
 void bind_kernels(nanobind::module_& module);
 void bind_numpy(nanobind::module_& module);
+void bind_rdds(nanobind::module_& module);
 void bind_service(nanobind::module_& module);
 void bind_stores(nanobind::module_& module);
 void bind_library(nanobind::module_& module);

@@ -8,6 +8,7 @@ NB_MODULE(_native, module) {
   firesteel::bindings::bind_kernels(module);
   firesteel::bindings::bind_library(module);
   firesteel::bindings::bind_numpy(module);
+  firesteel::bindings::bind_rdds(module);
   firesteel::bindings::bind_service(module);
   firesteel::bindings::bind_stores(module);
 }

@@ -3,15 +3,14 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/unique_ptr.h>
 #include <nanobind/stl/vector.h>
-#include <unistd.h>
 
-#include <mutex>
 #include <utility>
 
 #include "bindings/bindings.h"
-#include "bindings/gil.h"
-#include "connect/service.h"
+#include "bindings/objects.h"
+#include "common/overloaded.h"
 #include "engine/session.h"
+#include "workers/worker.h"
 
 namespace nb = nanobind;
 
@@ -19,11 +18,7 @@ namespace firesteel::bindings {
 namespace {
 
 using connect::Poll;
-using Conf = std::map<std::string, std::string>;
 using Buffer = nb::ndarray<nb::ro, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
-
-std::string_view view_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
-nb::bytes to_bytes(const std::string& text) { return nb::bytes(text.data(), text.size()); }
 
 // Gives `function` the Poll by which Ctrl-C ends its wait.
 template <class Function>
@@ -32,74 +27,7 @@ auto without_gil(Function function) {
   return function([&] { released.check_signals(); });
 }
 
-// Owns something that has threads or workers. A forked child has neither, so it must not use or destroy its copy.
-template <class T>
-class ProcessBound {
- public:
-  explicit ProcessBound(std::unique_ptr<T> owned) : owned_(std::move(owned)) {}
-  ProcessBound(ProcessBound&&) = default;
-  ~ProcessBound() {
-    if (!is_here()) std::ignore = owned_.release();
-  }
-
-  bool is_here() const { return getpid() == process_; }
-  T& operator*() const { return *operator->(); }
-  T* operator->() const {
-    if (!is_here()) throw unsupported("using a Spark session in a forked process");
-    return owned_.get();
-  }
-
- private:
-  std::unique_ptr<T> owned_;
-  pid_t process_ = getpid();
-};
-
-using Frame = ProcessBound<connect::Frame>;
 using Responses = ProcessBound<connect::Operation>;
-
-// A copy of sys.path, for the engine's threads to read without the GIL.
-class SearchPath {
- public:
-  SearchPath() { refresh(); }
-
-  void refresh() {
-    std::vector<std::string> folders;
-    for (const nb::handle entry : nb::handle(PySys_GetObject("path"))) {
-      if (!nb::isinstance<nb::str>(entry)) continue;  // The import system passes over these too.
-      const auto encoded = nb::steal<nb::bytes>(PyUnicode_EncodeFSDefault(entry.ptr()));
-      if (!encoded.is_valid()) throw nb::python_error();
-      folders.emplace_back(view_of(encoded));
-    }
-    const std::scoped_lock lock(mutex_);
-    folders_ = std::move(folders);
-  }
-
-  std::vector<std::string> folders() const {
-    const std::scoped_lock lock(mutex_);
-    return folders_;
-  }
-
- private:
-  mutable std::mutex mutex_;
-  std::vector<std::string> folders_;
-};
-
-plan::Settings settings_of(const Conf& conf) {
-  plan::Settings settings;
-  for (const auto& [key, value] : conf) settings.set(key, value);
-  return settings;
-}
-
-// Made apart from its Service, so that the first worker can start while the driver still imports PySpark.
-struct Workers {
-  explicit Workers(const std::string& python)
-      : pool(std::make_unique<Pool>(
-            std::make_shared<workers::WorkerPool>(python, [path = search_path] { return path->folders(); }))) {}
-
-  using Pool = std::shared_ptr<workers::WorkerPool>;
-  std::shared_ptr<SearchPath> search_path = std::make_shared<SearchPath>();
-  ProcessBound<Pool> pool;
-};
 
 class Service {
  public:
@@ -132,6 +60,8 @@ class Service {
         [&](const Poll& poll) { return service_->analyze_frame(view_of(relation), {stream, from_list}, poll); }));
   }
 
+  Frame adopt_frame(const Plan& plan) { return Frame(service_->adopt_frame(plan.root)); }
+
   nb::list report(const nb::bytes& relation) {
     search_path_->refresh();
     nb::list udfs;
@@ -156,6 +86,17 @@ void close_responses(const Responses& responses) {
   if (responses.is_here()) without_gil([&](const Poll&) { responses->stop(); });
 }
 
+workers::Reserve& reserve_of(const Workers& workers) { return *(*workers.pool)->reserve(); }
+
+nb::list take_updates(const Workers& workers) {
+  const Overloaded to_python{[](const std::string& pickled) -> nb::object { return to_bytes(pickled); },
+                             [](auto number) { return nb::cast(number); }};
+  nb::list updates;
+  for (const auto& update : reserve_of(workers).ledger().take_committed())
+    updates.append(nb::make_tuple(update.accumulator, std::visit(to_python, update.term)));
+  return updates;
+}
+
 int64_t default_parallelism(const Conf& conf) { return settings_of(conf).default_parallelism(); }
 
 }  // namespace
@@ -170,7 +111,14 @@ void bind_service(nb::module_& module) {
       .def("__next__", next_response)
       .def("close", close_responses);
 
-  nb::class_<Workers>(module, "Workers").def(nb::init<const std::string&>());
+  const nb::class_<Plan> plan(module, "Plan");
+
+  nb::class_<Workers>(module, "Workers")
+      .def(nb::init<const std::string&>())
+      .def("set_variables", [](const Workers& self, const Conf& values) { reserve_of(self).set_variables(values); })
+      .def("is_unused", [](const Workers& self) { return reserve_of(self).is_unused(); })
+      .def("close", [](const Workers& self) { reserve_of(self).close(); })
+      .def("take_updates", take_updates);
 
   nb::class_<Service>(module, "Service")
       .def(nb::init<const Workers&, const Conf&>())
@@ -180,6 +128,7 @@ void bind_service(nb::module_& module) {
       .def("interrupt", &Service::interrupt)
       .def("release_session", &Service::release_session)
       .def("analyze_frame", &Service::analyze_frame)
+      .def("adopt_frame", &Service::adopt_frame)
       .def("report", &Service::report);
 
   module.def("default_parallelism", default_parallelism);

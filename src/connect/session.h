@@ -75,6 +75,7 @@ class Call {
   Session& session() { return session_; }
   Scope& scope() { return scope_; }
   const plan::Settings& settings() const { return request_.settings; }
+  const Cancellation& cancellation() const { return request_.cancellation; }
 
   void refuse_unread() const { document_.refuse_unread(); }
   // These two first refuse what was not read of the request.

@@ -15,6 +15,7 @@
 #include "optimizer/optimizer.h"
 #include "plan/describe.h"
 #include "plan/view_names.h"
+#include "workers/ledger.h"
 
 namespace firesteel::engine {
 namespace {
@@ -110,8 +111,9 @@ class Session final : public connect::Backend {
   void attempt(const Request& request, const std::function<void(Execution&)>& run) {
     while (true) {
       try {
-        Execution execution(*this, request);
-        return run(execution);
+        workers::Ledger::Entry updates(compiler_.workers().ledger(), request.cancellation);
+        run(*std::make_unique<Execution>(*this, request));  // Its tasks end with it, and then tell their updates.
+        return updates.commit();
       } catch (const RerunInPython&) {
         continue;
       }

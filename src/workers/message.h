@@ -26,6 +26,9 @@ enum class Tag : uint8_t {
   Warning,    // UDF's name, text; may come before any answer
   WantInput,  // only from UDFs that take an iterator
   Finished,   // likewise
+  Updates,    // accumulator, partition and pickled term, for each; the last word of a task that succeeds
+  // To the worker, which goes on as for an iterator UDF. A message has any number of blocks, and so has Finished.
+  RddTask,
 };
 
 struct Message {

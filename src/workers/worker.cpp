@@ -4,24 +4,26 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
 #include <thread>
 
 namespace firesteel::workers {
 namespace {
 
-std::vector<std::string> worker_environment() {
-  // With the last two, PySpark in a worker would take itself for a Connect client.
-  constexpr std::array replaced = {"PYTHONHASHSEED=", "SPARK_CONNECT_MODE_ENABLED=", "SPARK_REMOTE="};
-  std::vector<std::string> variables = {"PYTHONHASHSEED=0"};
+std::vector<std::string> worker_environment(std::map<std::string, std::string> values) {
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view variable = *entry;
-    const auto is_this = [variable](std::string_view prefix) { return variable.starts_with(prefix); };
-    if (std::ranges::none_of(replaced, is_this)) variables.emplace_back(variable);
+    const size_t equals = variable.find('=');
+    if (equals != std::string_view::npos) values.emplace(variable.substr(0, equals), variable.substr(equals + 1));
   }
-  // There is a worker for each core already.
-  if (std::getenv("OMP_NUM_THREADS") == nullptr) variables.emplace_back("OMP_NUM_THREADS=1");
+  values["PYTHONHASHSEED"] = "0";
+  values.emplace("OMP_NUM_THREADS", "1");  // There is a worker for each core already.
+  // With these, PySpark in a worker would take itself for a Connect client.
+  values.erase("SPARK_CONNECT_MODE_ENABLED");
+  values.erase("SPARK_REMOTE");
+  std::vector<std::string> variables;
+  variables.reserve(values.size());
+  for (const auto& [name, value] : values) variables.push_back(fmt::format("{}={}", name, value));
   return variables;
 }
 
@@ -53,8 +55,8 @@ Error failure_of(const Message& failure) {
 
 Error crash(Worker& worker, const std::string& subject) {
   return {ErrorKind::Execution, "",
-          fmt::format("Python worker exited unexpectedly (crashed) with {}, while it ran the UDF {}.",
-                      worker.process.cause_of_end(), subject)};
+          fmt::format("Python worker exited unexpectedly (crashed) with {}, while it ran {}.",
+                      worker.process.cause_of_end(), subject.empty() ? "a function of an RDD" : "the UDF " + subject)};
 }
 
 }  // namespace
@@ -68,9 +70,10 @@ Reserve::Reserve(std::string python, std::function<std::vector<std::string>()> s
   idle_.push_back(std::make_unique<Worker>(python_, surroundings()));  // It gets ready while the query is written.
 }
 
-Surroundings Reserve::surroundings() const {
+Surroundings Reserve::surroundings() {
+  const std::scoped_lock lock(mutex_);
   std::error_code folder_is_gone;
-  return {std::filesystem::current_path(folder_is_gone), search_path_(), worker_environment()};
+  return {std::filesystem::current_path(folder_is_gone), search_path_(), worker_environment(variables_)};
 }
 
 std::unique_ptr<Worker> Reserve::take_idle() {
@@ -83,6 +86,7 @@ std::unique_ptr<Worker> Reserve::take_idle() {
 
 std::unique_ptr<Worker> Reserve::take(const Cancellation& cancellation) {
   cancellation.throw_if_cancelled();
+  is_unused_ = false;
   Surroundings now = surroundings();
   while (std::unique_ptr<Worker> worker = take_idle()) {
     if (worker->process.has_ended()) continue;
@@ -102,7 +106,18 @@ void Reserve::give_back(std::unique_ptr<Worker> worker) {
   // A query may hold several workers for each thread, and would pay for their start again each time.
   static const size_t max_idle = 4 * std::max(std::thread::hardware_concurrency(), 2U);
   const std::scoped_lock lock(mutex_);
-  if (idle_.size() < max_idle) idle_.push_back(std::move(worker));
+  if (!is_closed_ && idle_.size() < max_idle) idle_.push_back(std::move(worker));
+}
+
+void Reserve::set_variables(std::map<std::string, std::string> variables) {
+  const std::scoped_lock lock(mutex_);
+  variables_ = std::move(variables);
+}
+
+void Reserve::close() {
+  const std::scoped_lock lock(mutex_);
+  is_closed_ = true;
+  idle_.clear();
 }
 
 void Reserve::warn_once(const std::string& udf, const std::string& text) {
@@ -126,26 +141,37 @@ void Conversation::send(const Message& message) {
   std::unique_ptr<Worker> worker = borrow();
   if (!worker->process.send(message, cancellation_)) throw crash(*worker, subject_);
   worker_ = std::move(worker);
+  if (message.tag == Tag::Task || message.tag == Tag::RddTask) is_in_task_ = true;
 }
 
-Message Conversation::receive() {
+Message Conversation::receive(const Cancellation& cancellation) {
   std::unique_ptr<Worker> worker = borrow();
-  std::optional<Message> message = worker->process.receive(cancellation_);
-  for (; message && message->tag == Tag::Warning; message = worker->process.receive(cancellation_)) {
+  std::optional<Message> message = worker->process.receive(cancellation);
+  for (; message && message->tag == Tag::Warning; message = worker->process.receive(cancellation)) {
     reserve_->warn_once(message->parts.at(0), message->parts.at(1));
   }
   if (!message) throw crash(*worker, subject_);
   worker_ = std::move(worker);
   if (message->tag != Tag::Failure) return std::move(*message);
-  release();
+  reserve_->give_back(borrow());
   throw failure_of(*message);
 }
 
-void Conversation::release() { reserve_->give_back(borrow()); }
+void Conversation::release(const Cancellation& cancellation) {
+  if (is_in_task_) {
+    Message updates = receive(cancellation);
+    if (updates.tag != Tag::Updates) throw internal_error("A Python worker went on after the end of its task.");
+    std::vector<std::string>& parts = updates.parts;
+    for (size_t i = 0; i + 2 < parts.size(); i += 3)
+      reserve_->ledger().add(cancellation_, std::stoll(parts[i]), std::move(parts[i + 2]), std::stoll(parts[i + 1]));
+  }
+  reserve_->give_back(borrow());
+}
 
 void Conversation::release_with(Tag farewell) noexcept {
   try {
-    if (worker_->process.send({farewell}, Cancellation())) release();
+    const Cancellation never;
+    if (worker_->process.send({farewell}, never)) release(never);
   } catch (const std::exception&) {
     worker_.reset();
   }

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 PACKAGES = ("firesteel", "pyspark")
 # Settings from the command line, which every context starts with.
 default_options: dict[str, str] = {}
-# For the first session. They start while PySpark is being imported.
+# For the next context. The first start while PySpark is being imported.
 spare_workers: list[Workers] = []
 
 
@@ -44,7 +44,7 @@ def install() -> None:
         if pyspark.SparkContext._active_spark_context is not None:
             raise unsupported("sharing a process with a running Apache Spark")
         import_connect_client()
-        for module in ("columns", "udfs", "frames", "groups", "observations", "entry_points"):
+        for module in ("columns", "udfs", "frames", "groups", "observations", "threads", "entry_points"):
             importlib.import_module(f"firesteel.client.{module}")
     os.environ["SPARK_CONNECT_MODE_ENABLED"] = "1"  # pyspark.sql.functions reads this on every call
 

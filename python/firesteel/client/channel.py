@@ -2,7 +2,6 @@
 
 import atexit
 import contextlib
-import sys
 from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
 
@@ -13,7 +12,7 @@ from pyspark.sql.connect.types import proto_schema_to_pyspark_data_type
 from pyspark.sql.metrics import ExecutionInfo
 from pyspark.sql.types import StructType
 
-from firesteel.client import spare_workers
+from firesteel.client.context import Context
 from firesteel.client.patching import refused_method
 from firesteel.loader import native
 
@@ -60,8 +59,9 @@ def _measure(observations: dict[str, Callable[[], None]]) -> None:
 class Client(SparkConnectClient):
     """Leaves out what only a network calls for: retries, reattachment and compression."""
 
-    def __init__(self, conf: dict[str, str]) -> None:
-        self.service = native.Service(spare_workers.pop() if spare_workers else native.Workers(sys.executable), conf)
+    def __init__(self, context: Context) -> None:
+        self._jobs = context.jobs
+        self.service = native.Service(context.workers, context.options)
         super().__init__(_Channel(self.service), use_reattachable_execute=False)
         atexit.unregister(self._on_exit)  # Contexts are stopped at exit, after the program's own handlers.
 
@@ -90,6 +90,11 @@ class Client(SparkConnectClient):
 
     def release_session(self) -> None:
         self.service.release_session()
+
+    def _execute_plan_request_with_metadata(self, operation_id: str | None = None) -> proto.ExecutePlanRequest:
+        request = super()._execute_plan_request_with_metadata(operation_id)
+        request.tags.extend(self._jobs.labels())
+        return request
 
     def _retrying(self) -> Any:
         return [contextlib.nullcontext()]

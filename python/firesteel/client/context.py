@@ -1,30 +1,47 @@
-"""SparkContext as a handle: its settings, its name and its life span."""
+"""A SparkContext: its settings and its life span, and what it shares with the workers."""
 
 from __future__ import annotations
 
 import atexit
 import getpass
-import inspect
+import itertools
+import os
+import re
+import shutil
 import sys
+import tempfile
 import threading
 import time
+import uuid
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import pyspark
 from pyspark import SparkConf, SparkContext
+from pyspark.accumulators import COMPLEX_ACCUMULATOR_PARAM, FLOAT_ACCUMULATOR_PARAM, INT_ACCUMULATOR_PARAM
 from pyspark.errors import PySparkRuntimeError, PySparkValueError
+from pyspark.serializers import AutoBatchedSerializer, BatchedSerializer, CPickleSerializer
 from pyspark.sql.utils import to_str
 
-from firesteel.client import default_options
-from firesteel.client.errors import IllegalArgumentException, unsupported
-from firesteel.client.patching import refused_attribute, refused_method
+from firesteel.client import default_options, spare_workers
+from firesteel.client.added_files import AddedFiles
+from firesteel.client.errors import IllegalArgumentException
+from firesteel.client.jobs import JobControl, Jobs
+from firesteel.client.jvm import JavaContext, attribute_needing_jvm, method_needing_jvm, needs_jvm
+from firesteel.client.patching import refused_method
+from firesteel.client.rdd_sources import RddSources
+from firesteel.client.shared_variables import Accumulator, Broadcast, Updates
 from firesteel.loader import native
+from firesteel.worker.task_context import FILES_VARIABLE
 
 if TYPE_CHECKING:
     from firesteel.client.session import SparkSession
 
 _LOG_LEVELS = ["ALL", "DEBUG", "ERROR", "WARN", "INFO", "OFF", "FATAL", "TRACE"]
+_WORKER_VARIABLE = "spark.executorEnv."
+_ADDING = {int: INT_ACCUMULATOR_PARAM, float: FLOAT_ACCUMULATOR_PARAM, complex: COMPLEX_ACCUMULATOR_PARAM}
+
+_accumulator_numbers = itertools.count()
 
 
 def as_options(conf: Mapping[str, object] | SparkConf) -> dict[str, str]:
@@ -32,51 +49,125 @@ def as_options(conf: Mapping[str, object] | SparkConf) -> dict[str, str]:
     return {key: text for key, value in pairs if (text := to_str(value)) is not None}
 
 
-class Context(SparkContext):
+def _task_threads(master: str) -> int:
+    """A program that asks for one thread may count on its tasks running in turn."""
+    cores = len(os.sched_getaffinity(0))
+    asked = re.fullmatch(r"local(?:\[(\d+)(?:\s*,\s*\d+)?\])?", master)
+    return max(1, min(int(asked[1] or 1), cores)) if asked else cores
+
+
+def _memory_for_blocks(options: dict[str, str]) -> int:
+    """Half of the driver's memory, about as in Spark, where that would not strain the machine."""
+    size = re.fullmatch(r"(\d+)([kmgt]?)b?", options.get("spark.driver.memory", "1g").strip().lower())
+    asked = int(size[1]) << 10 * (1 + "kmgt".index(size[2] or "m")) if size else 1 << 30
+    return min(asked // 2, os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 4)
+
+
+class Context(RddSources, JobControl):
     lock: ClassVar[threading.RLock] = threading.RLock()
     # `firesteel.session` may start several. The last is the active one.
     running: ClassVar[list[Context]] = []
+    _system_properties: ClassVar[dict[str, str]] = {}
 
     options: dict[str, str]
     sessions: list[SparkSession]
-    _parallelism: int
-    _started_ms: int
+    workers: native.Workers
+    added: AddedFiles
+    profiler_collector = None  # type: ignore[assignment]
+    _checkpoint_folder: str | None = None
 
     def __new__(
         cls,
         master: str | None = None,
         appName: str | None = None,
         sparkHome: str | None = None,
-        *,
+        pyFiles: list[str] | None = None,
+        environment: dict[str, Any] | None = None,
+        batchSize: int = 0,
+        serializer: Any = None,
         conf: SparkConf | None = None,
-        **others: Any,
+        gateway: object = None,
+        jsc: object = None,
+        **profilers: object,
     ) -> Context:
-        if given := [name for name, value in others.items() if value]:
-            raise unsupported(f"SparkContext({given[0]}=...)")
+        if gateway or jsc:
+            raise needs_jvm("SparkContext(gateway=...)")
+        given = {"spark.master": master, "spark.app.name": appName, "spark.home": sparkHome}
+        given |= {_WORKER_VARIABLE + name: value for name, value in (environment or {}).items()}
+        if pyFiles:
+            given["spark.submit.pyFiles"] = ",".join(pyFiles)
         with cls.lock:
             if cls.running:
                 raise PySparkValueError(f"Cannot run multiple SparkContexts at once; existing {cls.running[-1]!r}")
-            return cls.start(as_options(conf or {}) | as_options({"spark.master": master, "spark.app.name": appName}))
+            context = cls.start(as_options(conf or {}) | as_options(given))
+        context._serialize_with(serializer or CPickleSerializer(), batchSize)
+        return context
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         """`start` has done the work."""
 
     @classmethod
     def start(cls, options: dict[str, str]) -> Context:
-        options = default_options | options
+        properties = {key: value for key, value in cls._system_properties.items() if key.startswith("spark.")}
         context = object.__new__(cls)
-        context._parallelism = native.default_parallelism(options)  # Checks the settings, too.
-        context._started_ms = time.time_ns() // 1_000_000
-        identity = {"spark.app.id": f"local-{context._started_ms}", "spark.app.name": "pyspark-shell"}
-        context.options = identity | {"spark.master": "local[*]"} | options
-        context.master = context.options["spark.master"]
-        context.appName = context.options["spark.app.name"]
-        context.pythonVer = "{}.{}".format(*sys.version_info)
-        context.sessions = []
         with cls.lock:
+            context._configure(default_options | properties | options)
+            context._open()
             cls.running.append(context)
             SparkContext._active_spark_context = context
+            try:
+                context._add_configured_files()
+            except BaseException:
+                context.stop()
+                raise
         return context
+
+    def _configure(self, options: dict[str, str]) -> None:
+        self._parallelism = native.default_parallelism(options)  # Checks the settings, too.
+        self._started_ms = time.time_ns() // 1_000_000
+        identity = {"spark.app.id": f"local-{self._started_ms}", "spark.app.name": "pyspark-shell"}
+        self._conf = SparkConf()
+        self.options = self._conf._conf = identity | {"spark.master": "local[*]"} | options
+        self.master = self.options["spark.master"]
+        self.appName = self.options["spark.app.name"]
+        self.sparkHome = self.options.get("spark.home")
+        self.pythonExec = sys.executable
+        self.pythonVer = "{}.{}".format(*sys.version_info)
+        self.environment = {
+            key.removeprefix(_WORKER_VARIABLE): value
+            for key, value in options.items()
+            if key.startswith(_WORKER_VARIABLE)
+        }
+        self._serialize_with(CPickleSerializer(), 0)
+
+    def _serialize_with(self, serializer: Any, batch_size: int) -> None:
+        self._batchSize = batch_size
+        self._unbatched_serializer = serializer
+        self.serializer = BatchedSerializer(serializer, batch_size) if batch_size else AutoBatchedSerializer(serializer)
+
+    def _open(self) -> None:
+        self.sessions = []
+        self.rdd_ids = itertools.count()
+        self._broadcast_numbers = itertools.count()
+        self._process = os.getpid()
+        self._temp_dir = tempfile.mkdtemp(prefix="firesteel-")
+        self.added = AddedFiles(os.path.join(self._temp_dir, "files"))
+        self.workers = spare_workers.pop() if spare_workers else native.Workers(sys.executable)
+        folders = {FILES_VARIABLE: self.added.root, "SPARK_LOCAL_DIRS": self._temp_dir}
+        self.workers.set_variables(self.environment | folders)
+        self._updates = Updates(self.workers)
+        memory = _memory_for_blocks(self.options)
+        self.jobs = Jobs(native.RddContext(self.workers, _task_threads(self.master), memory, self._temp_dir))
+
+    def _add_configured_files(self) -> None:
+        adders = {
+            "spark.files": self.addFile,
+            "spark.submit.pyFiles": self.addPyFile,
+            "spark.archives": self.addArchive,
+        }
+        for key, add in adders.items():
+            for path in filter(None, self.options.get(key, "").split(",")):
+                add(path.strip())  # type: ignore[operator]
 
     @classmethod
     def getOrCreate(cls, conf: SparkConf | None = None) -> Context:
@@ -88,12 +179,25 @@ class Context(SparkContext):
             if self not in self.running:
                 return
             self.running.remove(self)
-            for session in self.sessions:
-                session.close()
+            if self._process == os.getpid():  # A forked child leaves all this to its parent.
+                self._close()
             self.sessions.clear()
             active = SparkContext._active_spark_context = self.running[-1] if self.running else None
             if active is not None and active.sessions:
                 active.sessions[0].activate()
+
+    def _close(self) -> None:
+        self.jobs.cancel()
+        for session in self.sessions:
+            session.close()
+        self._updates.close()
+        # Tests often start a context each. Workers that have imported a program's modules are not handed on.
+        if self.workers.is_unused() and not spare_workers:
+            spare_workers.append(self.workers)
+        else:
+            self.workers.close()
+        self.added.close()
+        shutil.rmtree(self._temp_dir, ignore_errors=True)
 
     def require_running(self) -> None:
         if self not in self.running:
@@ -102,9 +206,14 @@ class Context(SparkContext):
     def getConf(self) -> SparkConf:
         return SparkConf().setAll(list(self.options.items()))
 
-    @property
-    def _conf(self) -> SparkConf:  # type: ignore[override]
-        return self.getConf()
+    @classmethod
+    def setSystemProperty(cls, key: str, value: str) -> None:
+        """As in Spark, those that begin with `spark.` are settings of later contexts."""
+        cls._system_properties[key] = value
+
+    @classmethod
+    def getSystemProperty(cls, key: str) -> Any:
+        return cls._system_properties.get(key)
 
     def setLogLevel(self, logLevel: str) -> None:
         """Firesteel writes no log, so this only checks the level."""
@@ -112,11 +221,42 @@ class Context(SparkContext):
             text = f"requirement failed: Supplied level {logLevel} did not match one of: {','.join(_LOG_LEVELS)}"
             raise IllegalArgumentException(text, "")
 
-    def setJobDescription(self, value: str) -> None:
-        """Only Spark's web UI would show it."""
+    def broadcast(self, value: Any) -> Broadcast:
+        self.require_running()
+        number = next(self._broadcast_numbers)
+        return Broadcast(number, os.path.join(self._temp_dir, f"broadcast-{number}"), value)
 
-    def setJobGroup(self, groupId: str, description: str, interruptOnCancel: bool = False) -> None:
-        """Only Spark's web UI would show it, as cancelJobGroup is refused."""
+    def accumulator(self, value: Any, accum_param: Any = None) -> Accumulator:
+        if accum_param is None:
+            accum_param = next((param for kind, param in _ADDING.items() if isinstance(value, kind)), None)
+        if accum_param is None:
+            raise TypeError(f"No default accumulator param for type {type(value)}")
+        return Accumulator(next(_accumulator_numbers), value, accum_param, self._updates)
+
+    def addFile(self, path: str, recursive: bool = False) -> None:
+        self.added.add_file(path, recursive)
+
+    def addPyFile(self, path: str) -> None:
+        self.added.add_python_file(path)
+
+    def addArchive(self, path: str) -> None:
+        self.added.add_archive(path)
+
+    @property
+    def listFiles(self) -> list[str]:
+        return self.added.files.copy()
+
+    @property
+    def listArchives(self) -> list[str]:
+        return self.added.archives.copy()
+
+    def setCheckpointDir(self, dirName: str) -> None:
+        """The engine keeps checkpoints itself, so nothing is written there."""
+        folder = os.fspath(dirName)
+        self._checkpoint_folder = f"{folder if ':/' in folder else 'file:' + os.path.abspath(folder)}/{uuid.uuid4()}"
+
+    def getCheckpointDir(self) -> str | None:
+        return self._checkpoint_folder
 
     def sparkUser(self) -> str:
         return getpass.getuser()
@@ -138,6 +278,10 @@ class Context(SparkContext):
         return None
 
     @property
+    def resources(self) -> dict[str, Any]:
+        return {}
+
+    @property
     def defaultParallelism(self) -> int:
         return self._parallelism
 
@@ -145,8 +289,15 @@ class Context(SparkContext):
     def defaultMinPartitions(self) -> int:
         return min(self._parallelism, 2)
 
+    @property
+    def _jsc(self) -> JavaContext | None:  # type: ignore[override]
+        """Programs test it for None to see whether the context has stopped."""
+        return JavaContext(self) if self in self.running else None
+
     def _repr_html_(self) -> None:  # type: ignore[override]
         return None
+
+    statusTracker = refused_method("SparkContext.statusTracker")
 
 
 @atexit.register
@@ -155,13 +306,7 @@ def _stop_all() -> None:
         context.stop()
 
 
-def _refuse_the_rest() -> None:
-    for name in ("_jvm", "_jsc", "_gateway"):
-        setattr(Context, name, refused_attribute(f"access to the JVM (SparkContext.{name})"))
-    for name, member in inspect.getmembers_static(SparkContext, lambda member: hasattr(member, "__get__")):
-        if not name.startswith("_") and name not in vars(Context):
-            refuse = refused_attribute if isinstance(member, property) else refused_method
-            setattr(Context, name, refuse(f"SparkContext.{name}"))
-
-
-_refuse_the_rest()
+for _name in ("_jvm", "_gateway"):
+    setattr(Context, _name, attribute_needing_jvm(f"SparkContext.{_name}"))
+for _name in ("hadoopFile", "hadoopRDD", "newAPIHadoopFile", "newAPIHadoopRDD", "sequenceFile"):
+    setattr(Context, _name, method_needing_jvm(f"SparkContext.{_name}"))

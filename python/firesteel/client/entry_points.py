@@ -4,12 +4,14 @@ from typing import Any
 
 import pyspark.core.context
 import pyspark.java_gateway
-from pyspark import InheritableThread, SparkConf, SparkContext, SparkFiles
-from pyspark.sql import SparkSession, SQLContext
+from pyspark import SparkConf, SparkContext, SparkFiles
+from pyspark.errors import PySparkRuntimeError
+from pyspark.sql import HiveContext, SparkSession, SQLContext
 from pyspark.sql.connect.session import SparkSession as ConnectSession
 
 from firesteel.client.context import Context, as_options
-from firesteel.client.patching import patch, refused_attribute, refused_method
+from firesteel.client.jvm import attribute_needing_jvm, method_needing_jvm, refuse_ml
+from firesteel.client.patching import patch
 from firesteel.client.session import SparkSession as Session
 
 
@@ -49,33 +51,46 @@ class _SparkContext:
     def getOrCreate(conf: SparkConf | None = None) -> Context:
         return Context.getOrCreate(conf)
 
+    setSystemProperty = staticmethod(Context.setSystemProperty)
+    getSystemProperty = staticmethod(Context.getSystemProperty)
 
-@patch(SQLContext)
+
+@patch(SQLContext, HiveContext)
 class _SQLContext:
+    sparkSession: Session
+
     def __init__(self, sparkContext: Context, sparkSession: Session | None = None, jsqlContext: None = None) -> None:
         self._sc = sparkContext
         self.sparkSession = sparkSession or Session(sparkContext)
 
+    @classmethod
+    def getOrCreate(cls, sc: Context | None = None) -> Any:
+        return cls(sc or Context.getOrCreate())
+
+    def tables(self, dbName: str | None = None) -> Any:
+        return self.sparkSession.sql("SHOW TABLES" + (" IN `{}`".format(dbName.replace("`", "``")) if dbName else ""))
+
+    def tableNames(self, dbName: str | None = None) -> list[str]:
+        return [table.tableName for table in self.tables(dbName).collect()]
+
+    # Its methods for the cache have the catalog's names.
+    _ssql_ctx = property(lambda self: self.sparkSession.catalog)
+    _jsc = property(lambda self: self._sc._jsc)
+    _jvm = attribute_needing_jvm("SQLContext._jvm")
     read = property(lambda self: self.sparkSession.read)
     readStream = property(lambda self: self.sparkSession.readStream)
     streams = property(lambda self: self.sparkSession.streams)
-    _ssql_ctx = refused_attribute("SQLContext's catalog")
-
-
-_stock_thread_init = InheritableThread.__init__
-
-
-@patch(InheritableThread)
-class _InheritableThread:
-    def __init__(self: Any, target: Any, *args: Any, session: Any = None, **kwargs: Any) -> None:
-        session = session or ConnectSession.active()
-        _stock_thread_init(self, target, *args, session=session, **kwargs)
 
 
 @patch(SparkFiles)
 class _SparkFiles:
-    getRootDirectory = staticmethod(refused_method("SparkFiles"))
+    @staticmethod
+    def getRootDirectory() -> str:
+        if not Context.running:
+            raise PySparkRuntimeError(errorClass="SESSION_OR_CONTEXT_NOT_EXISTS", messageParameters={})
+        return Context.running[-1].added.root
 
 
 for module in (pyspark.java_gateway, pyspark.core.context):
-    vars(module)["launch_gateway"] = refused_method("access to the JVM")
+    vars(module)["launch_gateway"] = method_needing_jvm("launching Spark's gateway")
+refuse_ml()

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from py4j.protocol import Py4JJavaError
 from pyspark.errors import PySparkException, PySparkTypeError, QueryContext
 from pyspark.errors.exceptions import captured
 
@@ -72,6 +73,25 @@ class UnsupportedOperationException(EngineError, captured.UnsupportedOperationEx
 
 
 class SparkException(EngineError): ...
+
+
+class JobFailure(SparkException, Py4JJavaError):  # type: ignore[misc]
+    """Programs catch the failure of an RDD's job as a Py4JJavaError, and ask its `java_exception` for the message."""
+
+    @property
+    def errmsg(self) -> str:
+        return self._message
+
+    @property
+    def java_exception(self) -> "JobFailure":
+        return self
+
+    def toString(self) -> str:
+        return self._message
+
+
+def as_job_failure(error: EngineError) -> EngineError:
+    return JobFailure(*error.args) if isinstance(error, SparkException) else error
 
 
 class UnsupportedAttribute(UnsupportedOperationException, AttributeError):

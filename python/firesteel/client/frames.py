@@ -18,15 +18,15 @@ from pyspark.sql.connect.readwriter import DataFrameWriter
 from pyspark.sql.pandas.conversion import PandasConversionMixin
 from pyspark.sql.types import StructType
 
-from firesteel.client.errors import AnalysisException, unsupported_attribute
+from firesteel.client.errors import AnalysisException
 from firesteel.client.handles import Handle, analyzed
+from firesteel.client.jvm import attribute_needing_jvm, needs_jvm
 from firesteel.client.local_data import table_to_rows
-from firesteel.client.patching import patch, refused_attribute, refused_method
+from firesteel.client.patching import patch
 from firesteel.worker.rows import visit_each, visit_partition
 
-_NOT_BUILT = {
-    "_jdf": "access to the JVM (DataFrame._jdf)",
-    "rdd": "RDDs (DataFrame.rdd)",
+_NEED_JVM = {
+    "_jdf": "DataFrame._jdf",
     "writeStream": "streaming (DataFrame.writeStream)",
 }
 
@@ -53,8 +53,8 @@ class _DataFrame(DataFrame):
         return self._plan.frame.column_names() if isinstance(self._plan, Handle) else self._schema.fieldNames()
 
     def __getattr__(self, name: str) -> Column:
-        if name in _NOT_BUILT:
-            raise unsupported_attribute(_NOT_BUILT[name])
+        if name in _NEED_JVM:
+            raise needs_jvm(_NEED_JVM[name])
         if name.startswith("__") or (count := self.columns.count(name)) == 0:
             raise PySparkAttributeError(errorClass="ATTRIBUTE_NOT_SUPPORTED", messageParameters={"attr_name": name})
         return self._col(name) if count == 1 and "." not in name else cast(Column, self[name])
@@ -145,9 +145,7 @@ class _DataFrame(DataFrame):
     def storageLevel(self) -> StorageLevel:
         return self._storage_level
 
-    rdd = refused_attribute(_NOT_BUILT["rdd"])
-    writeStream = refused_attribute(_NOT_BUILT["writeStream"])
-    toJSON = refused_method("RDDs (DataFrame.toJSON)")
+    writeStream = attribute_needing_jvm(_NEED_JVM["writeStream"])
 
 
 @patch(Catalog)

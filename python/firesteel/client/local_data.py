@@ -1,5 +1,6 @@
 """Python values into and out of a DataFrame, by classic PySpark's rules rather than the Connect client's."""
 
+import copy
 import datetime
 import decimal
 from collections.abc import Iterable, Iterator
@@ -42,6 +43,13 @@ def distinct_shapes(data: Iterable[Any]) -> Iterator[Any]:
             if _SCALARS.issuperset(types):
                 seen.add(shape)
             yield row
+
+
+def renamed(schema: StructType, names: Iterable[str]) -> StructType:
+    fields = [copy.copy(field) for field in schema]
+    for index, name in enumerate(names):
+        fields[index].name = name
+    return StructType(fields)
 
 
 def rows_to_table(values: list[Any], schema: StructType) -> pa.Table:

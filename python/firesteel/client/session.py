@@ -17,17 +17,17 @@ from pyspark.sql.pandas.conversion import SparkConversionMixin
 from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import DataType, StructType
 
-from firesteel.client import local_data
+from firesteel.client import local_data, rdd_frames
 from firesteel.client.channel import Client
 from firesteel.client.context import Context
-from firesteel.client.errors import unsupported_attribute, wrong_type
+from firesteel.client.errors import wrong_type
+from firesteel.client.jvm import JavaContext, needs_jvm
 from firesteel.client.patching import refused_method
 from firesteel.worker.rows import checked_rows
 
-_NOT_BUILT = {
-    "_jvm": "access to the JVM (SparkSession._jvm)",
-    "_jsc": "access to the JVM (SparkSession._jsc)",
-    "_jsparkSession": "access to the JVM (SparkSession._jsparkSession)",
+_NEED_JVM = {
+    "_jvm": "SparkSession._jvm",
+    "_jsparkSession": "SparkSession._jsparkSession",
     "readStream": "streaming (SparkSession.readStream)",
     "streams": "streaming (SparkSession.streams)",
 }
@@ -73,7 +73,7 @@ class SparkSession(ConnectSession, ClassicSession):  # type: ignore[misc]
     def open(cls, context: Context) -> SparkSession:
         session = object.__new__(cls)
         session._sc = context
-        session._client = Client(context.options)
+        session._client = Client(context)
         session._session_id = session._client._session_id
         context.sessions.append(session)
         return session
@@ -108,12 +108,16 @@ class SparkSession(ConnectSession, ClassicSession):  # type: ignore[misc]
         return self._sc
 
     @property
+    def _jsc(self) -> JavaContext | None:  # type: ignore[override]
+        return self._sc._jsc
+
+    @property
     def version(self) -> str:
         return pyspark.__version__
 
     def __getattr__(self, name: str) -> Any:
-        if name in _NOT_BUILT:
-            raise unsupported_attribute(_NOT_BUILT[name])
+        if name in _NEED_JVM:
+            raise needs_jvm(_NEED_JVM[name])
         raise AttributeError(f"'SparkSession' object has no attribute '{name}'")
 
     def __reduce__(self) -> NoReturn:
@@ -131,6 +135,8 @@ class SparkSession(ConnectSession, ClassicSession):  # type: ignore[misc]
     ) -> Any:
         if isinstance(schema, str):
             schema = self._parse_ddl(schema)
+        if isinstance(data, pyspark.RDD):
+            return rdd_frames.to_frame(self, data, schema, samplingRatio, verifySchema)
         if _is_instance(data, "pandas", "DataFrame"):
             from_pandas: Any = SparkConversionMixin.createDataFrame
             return from_pandas(self, data, schema, samplingRatio, verifySchema)
@@ -164,9 +170,7 @@ class SparkSession(ConnectSession, ClassicSession):  # type: ignore[misc]
             names = None if schema is None else list(schema)
             inferred = ClassicSession._inferSchemaFromList(self, list(local_data.distinct_shapes(rows)), names)
             table = local_data.rows_to_table(rows, inferred)
-            for index, name in enumerate(schema or []):
-                inferred.fields[index].name = name
-            struct = StructType(inferred.fields)
+            struct = local_data.renamed(inferred, schema or [])
         else:
             raise wrong_type("schema", schema, "list, None or StructType")
         return DataFrame(local_data.ListRelation(table, struct.json()), self)

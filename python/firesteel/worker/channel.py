@@ -25,6 +25,8 @@ class Tag(enum.IntEnum):
     WARNING = enum.auto()
     WANT_INPUT = enum.auto()
     FINISHED = enum.auto()
+    UPDATES = enum.auto()
+    RDD_TASK = enum.auto()
 
 
 class Channel:

@@ -17,10 +17,12 @@ from typing import cast
 import pyspark
 
 from firesteel import snapshot
+from firesteel.worker import rdds
 from firesteel.worker.channel import Channel, Tag
 from firesteel.worker.errors import JvmError
 from firesteel.worker.state import may_keep_state
 from firesteel.worker.task import Task, read_task, uses_pandas
+from firesteel.worker.task_context import find_added_files, in_task
 
 _PLUMBING = tuple(os.path.dirname(path) + os.sep for path in (pyspark.__file__, __file__))
 
@@ -32,6 +34,7 @@ def main() -> None:
     del sys.argv[1:]
     # Whole lines, so that those of several workers do not mix.
     cast(io.TextIOWrapper, sys.stdout).reconfigure(line_buffering=True, write_through=False)
+    find_added_files()
     channel = Channel()
     while True:
         tag, parts = channel.receive()
@@ -43,11 +46,14 @@ def main() -> None:
         elif tag == Tag.STATE_QUESTION:
             _load_runner(uses_pandas(int(parts[0])))  # Here, so that its time is not held against the task.
             channel.send(Tag.RESULT, b"may" if may_keep_state(parts[1:]) else b"")
+        elif tag == Tag.RDD_TASK:
+            with _reporting_failure(channel):
+                rdds.run_task(parts, channel)
         else:
             # The driver does not listen yet, so a failure here must end the process rather than be reported.
             task = read_task(parts)
             run_task = _load_runner(uses_pandas(task.eval_type))
-            with _reporting_failure(channel):
+            with _reporting_failure(channel), in_task(channel, task.partition):
                 run_task(task, channel)
 
 
@@ -85,6 +91,7 @@ def _adopt_surroundings(parts: list[str]) -> None:
     os.environ.clear()
     os.environ.update((name, value) for name, _, value in (entry.partition("=") for entry in variables) if name)
     time.tzset()
+    find_added_files()
 
 
 def _take_snapshot(parts: list[bytes]) -> bytes:

@@ -3,10 +3,8 @@
 import contextlib
 import itertools
 from collections.abc import Callable, Generator, Iterator
-from decimal import Decimal
 
 import pyarrow as pa
-from pyspark import TaskContext
 from pyspark.util import PythonEvalType as Kind
 
 from firesteel.worker import analysis, plain, table_functions, vectorised
@@ -28,27 +26,10 @@ _TAKE_PARTITIONS: dict[int, Callable[[Task, Batches], Batches]] = {
 
 
 def run_task(task: Task, channel: Channel) -> None:
-    TaskContext._setTaskContext(_task_context(task.partition))
-    try:
-        if task.eval_type in _ANSWER_EACH_BATCH:
-            _answer_each_batch(task, channel)
-        else:
-            _converse(task, channel)
-    finally:
-        TaskContext._setTaskContext(None)
-
-
-def _task_context(partition: int) -> TaskContext:
-    return TaskContext(
-        stageId=0,
-        partitionId=partition,
-        attemptNumber=0,
-        taskAttemptId=partition,
-        cpus=1,
-        cpuAmount=Decimal(1),
-        resources={},
-        localProperties={},
-    )
+    if task.eval_type in _ANSWER_EACH_BATCH:
+        _answer_each_batch(task, channel)
+    else:
+        _converse(task, channel)
 
 
 def _answer_each_batch(task: Task, channel: Channel) -> None:
