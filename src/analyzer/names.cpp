@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "common/names.h"
+#include "plan/view_names.h"
 #include "runtime/text/ascii.h"
 #include "runtime/text/case_mapping.h"
 #include "runtime/text/utf8.h"
@@ -106,11 +107,7 @@ std::vector<std::string> names_of(std::span<const Field> fields) {
   return names;
 }
 
-std::string quoted(const ast::Name& name) {
-  std::string text;
-  for (const std::string& part : name) text += (text.empty() ? "" : ".") + quoted_name(part);
-  return text;
-}
+std::string quoted(const ast::Name& name) { return ast::quoted(name); }
 
 Error unresolved_column(const ast::Name& name, const plan::Columns& columns) {
   const std::string wanted = quoted(name);

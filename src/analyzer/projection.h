@@ -25,6 +25,10 @@ std::vector<SelectItem> keep_all(const plan::Columns& columns);
 SelectItem aliased(functions::Operand value, std::string name);
 SelectItem converted(const plan::ColumnPtr& column, const DataType& type, const functions::Context& context);
 
+plan::PlanPtr scan_of(const std::shared_ptr<const plan::FileSet>& files);
+// The same columns as those of a table with this name.
+plan::PlanPtr qualified_as(const ast::Name& table, const plan::PlanPtr& input);
+
 // The items may hold generators and windows, but no aggregates outside those.
 plan::PlanPtr project(const plan::PlanPtr& input, std::vector<SelectItem> items);
 Error nested_generator(std::string_view text);

@@ -6,6 +6,7 @@
 
 #include "analyzer/by_name.h"
 #include "analyzer/scope.h"
+#include "analyzer/storing.h"
 
 namespace firesteel::analyzer {
 
@@ -18,19 +19,6 @@ ColumnId id_in_frame(const Analysis& analysis, const ast::Column& column, const 
   const PlanPtr frame = analysis.catalog.frame(*column.plan_id);
   const std::optional<NamedColumn> own = frame ? analysis.names.find(column.name, named_output(*frame)) : std::nullopt;
   return own ? own->column->id : found.expr->as<ColumnRef>()->id;
-}
-
-// Spark's rule for putting a value into a column of another type.
-bool can_store(const DataType& from, const DataType& to) {
-  const auto is_time = [](const DataType& type) {
-    return type.id() >= TypeId::Date && type.id() <= TypeId::TimestampNtz;
-  };
-  if (from.is_nested() || to.is_nested()) {
-    return from.is(TypeId::Null) || (from.id() == to.id() && std::ranges::equal(from.fields(), to.fields(), can_store,
-                                                                                &Field::type, &Field::type));
-  }
-  return from.id() == to.id() || from.is(TypeId::Null) || to.is(TypeId::String) ||
-         (from.is_numeric() && to.is_numeric()) || (is_time(from) && is_time(to));
 }
 
 }  // namespace
@@ -99,9 +87,12 @@ PlanPtr resolve(Analysis& analysis, const ast::ToSchema& to, const PlanPtr& inpu
 }
 
 PlanPtr resolve(Analysis& /*analysis*/, const ast::TableAlias& alias, const PlanPtr& input) {
+  return qualified_as({alias.name}, input);
+}
+
+PlanPtr qualified_as(const ast::Name& table, const PlanPtr& input) {
   Node node{.kind = Project{Project::Scope::Closed}, .inputs = {input}};
-  for (const ColumnPtr& column : input->output)
-    node.output.push_back(make_column(column->id, column->field, {alias.name}));
+  for (const ColumnPtr& column : input->output) node.output.push_back(make_column(column->id, column->field, table));
   return make_node(std::move(node));
 }
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "analyzer/aggregate.h"
+#include "analyzer/sized_strings.h"
 #include "analyzer/window.h"
 #include "common/names.h"
 #include "common/overloaded.h"
@@ -196,6 +197,7 @@ Operand Scope::resolve(const ast::Call& call, const ast::Exprs& children) {
   for (const ast::ExprPtr& key : call.within_group) {
     resolved.within_group.emplace_back(resolve(sort_value(key)), sort_direction(key));
   }
+  pad_compared(resolved, input_->output);
   Operand result = functions::bind(resolved, analysis_.context);
   if (call.filter) {
     if (!functions::is_aggregate(name)) throw misplaced("A FILTER clause");

@@ -8,6 +8,7 @@
 #include "analyzer/python_functions.h"
 #include "analyzer/scope.h"
 #include "common/names.h"
+#include "plan/stored_table.h"
 
 namespace firesteel::analyzer {
 namespace {
@@ -136,8 +137,9 @@ PlanPtr resolve(Analysis& analysis, const ast::Values& values) {
   return local_scan(table, table->fields(), std::nullopt);
 }
 
-PlanPtr resolve(Analysis& analysis, const ast::ReadFiles& read) {
-  const std::shared_ptr<const FileSet> files = analysis.catalog.open_files(read);
+PlanPtr resolve(Analysis& analysis, const ast::ReadFiles& read) { return scan_of(analysis.catalog.open_files(read)); }
+
+PlanPtr scan_of(const std::shared_ptr<const FileSet>& files) {
   std::vector<Field> fields = files->data_fields;
   fields.insert(fields.end(), files->partition_fields.begin(), files->partition_fields.end());
   const Columns columns = new_columns(fields);
@@ -151,14 +153,10 @@ PlanPtr resolve(Analysis& analysis, const ast::NamedTable& table) {
   const auto query = std::find_if(queries.rbegin(), queries.rend(), [&](const auto& named) {
     return table.name.size() == 1 && analysis.names.match(named.first, table.name[0]);
   });
-  const PlanPtr plan = query != queries.rend() ? query->second : analysis.catalog.table(table.name);
-  if (!plan) {
-    throw analysis_error("TABLE_OR_VIEW_NOT_FOUND",
-                         fmt::format("The table or view {} cannot be found. Verify the spelling and correctness of the "
-                                     "schema and catalog.",
-                                     quoted(table.name)));
-  }
-  return resolve(analysis, ast::TableAlias{table.name.back()}, plan);
+  if (query != queries.rend()) return qualified_as({table.name[0]}, query->second);
+  PlanPtr plan = analysis.catalog.table(table.name);
+  if (!plan) throw table_not_found(table.name);
+  return plan;
 }
 
 PlanPtr resolve(Analysis& analysis, const ast::TableFunction& function) {

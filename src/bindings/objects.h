@@ -11,6 +11,7 @@
 
 #include "bindings/gil.h"
 #include "connect/service.h"
+#include "engine/session.h"
 #include "workers/worker_pool.h"
 
 namespace firesteel::bindings {
@@ -90,6 +91,7 @@ struct Workers {
   using Pool = std::shared_ptr<workers::WorkerPool>;
   std::shared_ptr<SearchPath> search_path = std::make_shared<SearchPath>();
   ProcessBound<Pool> pool;
+  std::weak_ptr<engine::SharedState> sessions;  // of the context that has these workers
 };
 
 }  // namespace firesteel::bindings

@@ -31,9 +31,10 @@ using Responses = ProcessBound<connect::Operation>;
 
 class Service {
  public:
-  Service(const Workers& workers, const Conf& conf)
+  Service(Workers& workers, const Conf& conf)
       : search_path_(workers.search_path),
-        service_(std::make_unique<connect::Service>(engine::open_session(*workers.pool), settings_of(conf))) {}
+        service_(std::make_unique<connect::Service>(engine::open_session(*workers.pool, workers.sessions),
+                                                    settings_of(conf))) {}
 
   Responses execute_plan(const nb::bytes& request) {
     search_path_->refresh();
@@ -121,7 +122,7 @@ void bind_service(nb::module_& module) {
       .def("take_updates", take_updates);
 
   nb::class_<Service>(module, "Service")
-      .def(nb::init<const Workers&, const Conf&>())
+      .def(nb::init<Workers&, const Conf&>())
       .def("execute_plan", &Service::execute_plan)
       .def("analyze_plan", &Service::analyze_plan)
       .def("config", &Service::config)

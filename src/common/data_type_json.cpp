@@ -80,6 +80,8 @@ DataType read_type(element json) {
   return DataType::structure(std::move(fields));
 }
 
+}  // namespace
+
 std::string json_string(std::string_view text) {
   std::string json = "\"";
   for (const char c : text) {
@@ -92,8 +94,6 @@ std::string json_string(std::string_view text) {
   }
   return json + '"';
 }
-
-}  // namespace
 
 DataType data_type_from_json(std::string_view json) {
   try {

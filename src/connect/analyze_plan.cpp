@@ -1,14 +1,10 @@
 #include <fmt/core.h>
 
-#include <set>
-#include <unordered_set>
-
 #include "common/data_type_json.h"
 #include "common/names.h"
 #include "connect/handlers.h"
 #include "connect/types.h"
-#include "plan/file_set.h"
-#include "plan/node.h"
+#include "plan/digest.h"
 
 namespace firesteel::connect {
 namespace {
@@ -17,19 +13,23 @@ plan::PlanPtr analyze_plan_in(Message question, Call& call) {
   return call.analyze(read_relation(question.child("plan").child("root"), call.scope()));
 }
 
-std::set<std::string> input_files(const plan::Node& root) {
-  std::set<std::string> uris;
-  std::unordered_set<const plan::Node*> seen;
-  for (std::vector<const plan::Node*> pending{&root}; !pending.empty();) {
-    const plan::Node* node = pending.back();
-    pending.pop_back();
-    if (!seen.insert(node).second) continue;
-    for (const plan::PlanPtr& input : node->inputs) pending.push_back(input.get());
-    if (const auto* scan = node->as<plan::FileScan>()) {
-      for (const plan::DataFile& file : scan->files->files) uris.insert(plan::file_uri(file.path));
-    }
-  }
-  return uris;
+plan::PlanPtr analyze_relation_in(Message question, Call& call) {
+  return call.analyze(read_relation(question.child("relation"), call.scope()));
+}
+
+void write_storage_level(plan::StorageLevel level, MessageWriter message) {
+  message.flag("use_disk", level.disk).flag("use_memory", level.memory).flag("use_off_heap", level.off_heap);
+  message.flag("deserialized", level.deserialized).integer("replication", level.replication);
+}
+
+bool same_semantics(Message question, Call& call) {
+  const ast::RelationPtr target = read_relation(question.child("target_plan").child("root"), call.scope());
+  const plan::PlanPtr other = call.analyze(read_relation(question.child("other_plan").child("root"), call.scope()));
+  return plan::Digests().of(*call.analyze(target)) == plan::Digests().of(*other);
+}
+
+int32_t semantic_hash(const plan::PlanPtr& plan) {
+  return static_cast<int32_t>(std::hash<std::string>()(plan::Digests().of(*plan)));
 }
 
 std::string schema_as_ddl(const DataType& schema) {
@@ -53,14 +53,26 @@ void answer(Message request, Call& call, MessageWriter response) {
     response.child(kind).text("explain_string", call.explain(analyze_plan_in(question, call)));
   } else if (kind == "input_files") {
     MessageWriter files = response.child(kind);
-    for (const std::string& uri : input_files(*analyze_plan_in(question, call))) files.text("files", uri);
+    for (const std::string& uri : call.catalog().input_files(analyze_plan_in(question, call), call.request()))
+      files.text("files", uri);
   } else if (kind == "is_streaming") {
     analyze_plan_in(question, call);
     response.child(kind).flag("is_streaming", false);
-  } else if (kind == "persist" || kind == "unpersist") {
-    question.skip(kind == "persist" ? "storage_level" : "blocking");  // Rows stay in memory until they must spill.
-    call.set_cached(call.analyze(read_relation(question.child("relation"), call.scope())), kind == "persist");
+  } else if (kind == "persist") {
+    const plan::StorageLevel level = read_storage_level(question);
+    call.catalog().cache(analyze_relation_in(question, call), level);
     response.child(kind);
+  } else if (kind == "unpersist") {
+    question.skip("blocking");
+    call.catalog().uncache(analyze_relation_in(question, call));
+    response.child(kind);
+  } else if (kind == "get_storage_level") {
+    write_storage_level(call.catalog().storage_level(analyze_relation_in(question, call)),
+                        response.child(kind).child("storage_level"));
+  } else if (kind == "same_semantics") {
+    response.child(kind).flag("result", same_semantics(question, call));
+  } else if (kind == "semantic_hash") {
+    response.child(kind).integer("result", semantic_hash(analyze_plan_in(question, call)));
   } else if (kind == "ddl_parse") {
     write_type(parse_schema_text(question.text("ddl_string")), response.child(kind).child("parsed"));
   } else if (kind == "json_to_ddl") {

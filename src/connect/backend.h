@@ -11,6 +11,8 @@
 
 namespace firesteel::connect {
 
+class Catalog;
+
 // What every request brings.
 struct Request {
   plan::Settings settings;
@@ -31,10 +33,7 @@ class Backend {
   // Nothing where that depends on the size of the data, as after a shuffle.
   virtual std::optional<int64_t> count_partitions(const plan::PlanPtr& plan, const Request& request) = 0;
   virtual void run(const ast::Command& command, const Request& request) = 0;
-  // As plan/view_names.h writes them, in no order.
-  virtual std::vector<std::string> view_names() = 0;
-
-  virtual void set_cached(const plan::PlanPtr& plan, bool cached) = 0;
+  virtual Catalog& catalog() = 0;
 
   virtual std::string explain(const plan::PlanPtr& plan, const Request& request) = 0;
   virtual std::vector<plan::UdfReport> report(const plan::PlanPtr& plan, const Request& request) = 0;

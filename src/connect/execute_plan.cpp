@@ -117,14 +117,31 @@ void execute_relation(Message relation, Call& call, Responder& responder) {
   }
 }
 
+Rows run_command(const sql::Statement& statement, Call& call) {
+  if (const auto* question = std::get_if<sql::SessionStatement>(&statement))
+    return run_session_statement(*question, call);
+  const auto* command = std::get_if<ast::Command>(&statement);
+  command != nullptr ? call.run(*command) : call.run(std::get<ast::CatalogCommand>(statement));
+  return {};
+}
+
+void execute_checkpoint(Message message, Call& call, Responder& responder) {
+  // The rows are kept as a cache's are, wherever Spark would put them.
+  message.skip("local");
+  message.skip("storage_level");
+  const bool eager = message.flag("eager");
+  const plan::PlanPtr plan = call.analyze(read_relation(message.child("relation"), call.scope()));
+  const std::string id = call.session().add_frame(call.catalog().checkpoint(plan, eager, call.request()));
+  responder.send([&](MessageWriter response) {
+    response.child("checkpoint_command_result").child("relation").text("relation_id", id);
+  });
+}
+
 // A SQL command runs at once. A query gets no response, and the client then sends its text as a relation.
 void execute_sql(Message message, Call& call, Responder& responder) {
   const sql::Statement statement = read_statement(message.child("input"), call.scope());
   if (std::holds_alternative<ast::RelationPtr>(statement)) return;
-  const auto* command = std::get_if<ast::Command>(&statement);
-  if (command != nullptr) call.run(*command);
-  const Rows rows =
-      command != nullptr ? Rows() : run_session_statement(std::get<sql::SessionStatement>(statement), call);
+  const Rows rows = run_command(statement, call);
   const Table table = rows.to_table();
   arrow::BatchEncoder encoder(table.fields(), call.settings().time_zone());
   encoder.append({table.views(), table.rows()}, 0, table.rows());
@@ -149,7 +166,12 @@ void handle_execute_plan(Session& session, Operation& operation, std::string_vie
   if (kind != "command") throw plan.refusal(kind);
   const Message command = plan.child(kind);
   if (command.has("sql_command")) return execute_sql(command.child("sql_command"), call, responder);
-  call.run(read_command(command, call.scope()));
+  if (command.has("checkpoint_command"))
+    return execute_checkpoint(command.child("checkpoint_command"), call, responder);
+  if (constexpr std::string_view release = "remove_cached_remote_relation_command"; command.has(release)) {
+    return void(session.release_frame(command.child(release).child("relation").text("relation_id")));
+  }
+  run_command(read_command(command, call.scope()), call);
 }
 
 }  // namespace firesteel::connect

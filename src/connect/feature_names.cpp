@@ -10,14 +10,10 @@ namespace firesteel::connect {
 namespace {
 
 constexpr std::pair<std::string_view, std::string_view> features[] = {
-    {"AnalyzePlanRequest.same_semantics", "DataFrame.sameSemantics"},
-    {"AnalyzePlanRequest.semantic_hash", "DataFrame.semanticHash"},
-    {"Command.checkpoint_command", "DataFrame.checkpoint and localCheckpoint"},
     {"Command.merge_into_table_command", "DataFrame.mergeInto"},
     {"Command.ml_command", "pyspark.ml"},
     {"Command.register_data_source", "Python data sources"},
     {"Command.streaming_query_manager_command", "streaming"},
-    {"Command.write_operation_v2", "DataFrame.writeTo"},
     {"Command.write_stream_operation_start", "streaming"},
     {"CommonInlineUserDefinedFunction.java_udf", "Java UDFs"},
     {"DataSource.predicates", "JDBC"},
@@ -33,10 +29,6 @@ constexpr std::pair<std::string_view, std::string_view> features[] = {
     {"Relation.ml_relation", "pyspark.ml"},
     {"Relation.parse", "parsing a DataFrame of strings with spark.read"},
     {"UnresolvedAttribute.is_metadata_column", "DataFrame.metadataColumn"},
-    {"WriteOperation.bucket_by", "DataFrameWriter.bucketBy"},
-    {"WriteOperation.clustering_columns", "DataFrameWriter.clusterBy"},
-    {"WriteOperation.sort_column_names", "DataFrameWriter.sortBy"},
-    {"WriteOperation.table", "saveAsTable and insertInto"},
 };
 
 std::string camel_case(std::string_view name) {

@@ -23,13 +23,6 @@ sql::Statement read_sql(Message text, Scope& scope) {
   return sql::parse_statement(text.text("query"), parameters, scope.settings);
 }
 
-ast::RelationPtr& query_in(sql::Statement& statement) {
-  if (auto* query = std::get_if<ast::RelationPtr>(&statement)) return *query;
-  auto* view = std::get_if<ast::CreateView>(std::get_if<ast::Command>(&statement));
-  if (view == nullptr) throw unsupported("DataFrames as arguments of this SQL statement");
-  return view->input;
-}
-
 // The references are the plans of the root's subqueries, or else the DataFrames that its SQL text names.
 sql::Statement read_with_references(Message message, Scope& scope) {
   const Message root = message.child("root");
@@ -45,8 +38,9 @@ sql::Statement read_with_references(Message message, Scope& scope) {
   }
   sql::Statement statement = read_statement(root, scope);
   if (!named.queries.empty()) {
-    ast::RelationPtr& query = query_in(statement);
-    query = ast::relation(std::move(named), {query});
+    ast::RelationPtr* query = sql::query_of(statement);
+    if (query == nullptr) throw unsupported("DataFrames as arguments of this SQL statement");
+    *query = ast::relation(std::move(named), {*query});
   }
   return statement;
 }

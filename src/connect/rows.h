@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -26,5 +27,13 @@ struct Rows {
 };
 
 inline Value text_value(std::string_view text) { return {std::string(text)}; }
+inline Value text_or_null(const std::optional<std::string>& text) { return text ? Value{*text} : Value{}; }
+inline Field text_field(std::string name) { return {std::move(name), TypeId::String, false}; }
+
+inline Rows column_of(std::string name, const std::vector<std::string>& texts) {
+  Rows rows{{text_field(std::move(name))}};
+  for (const std::string& text : texts) rows.values.push_back({{text}});
+  return rows;
+}
 
 }  // namespace firesteel::connect

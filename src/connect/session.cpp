@@ -1,5 +1,6 @@
 #include "connect/session.h"
 
+#include <filesystem>
 #include <utility>
 
 namespace firesteel::connect {
@@ -7,7 +8,22 @@ namespace {
 
 Error stopped() { return {ErrorKind::Execution, "NO_ACTIVE_SESSION", "The Spark session has been stopped."}; }
 
+// The warehouse stays where it is when the program changes its directory.
+plan::Settings with_absolute_warehouse(plan::Settings settings) {
+  const std::string key = "spark.sql.warehouse.dir";
+  std::string folder = settings.get(key).value_or("spark-warehouse");
+  if (folder.find(':') >= folder.find('/'))
+    folder = "file:" + std::filesystem::absolute(folder).lexically_normal().string();
+  settings.set(key, folder);
+  return settings;
+}
+
 }  // namespace
+
+Session::Session(std::unique_ptr<Backend> backend, const plan::Settings& settings)
+    : backend_(std::move(backend)),
+      initial_settings_(with_absolute_warehouse(settings)),
+      settings_(initial_settings_) {}
 
 plan::Settings Session::settings() const {
   const std::scoped_lock lock(mutex_);
@@ -22,7 +38,7 @@ void Session::change_settings(const std::function<void(plan::Settings&)>& change
     changed.unset(key);
     if (initial_settings_.explicit_values().contains(key)) changed.set(key, *initial_settings_.get(key));
   }
-  settings_ = std::move(changed);
+  settings_ = with_absolute_warehouse(std::move(changed));
 }
 
 std::string Session::add_frame(plan::PlanPtr plan) {
@@ -95,6 +111,11 @@ Call::~Call() {
 plan::PlanPtr Call::analyze(const ast::RelationPtr& relation) {
   document_.refuse_unread();
   return backend().analyze(relation, request_);
+}
+
+void Call::run(const ast::CatalogCommand& command) {
+  document_.refuse_unread();
+  catalog().run(command, request_);
 }
 
 void Call::run(const ast::Command& command) {

@@ -8,7 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "connect/backend.h"
+#include "connect/catalog_backend.h"
 #include "connect/message.h"
 #include "connect/operation.h"
 #include "connect/translation.h"
@@ -24,8 +24,7 @@ class Session {
     std::vector<std::string> tags;
   };
 
-  Session(std::unique_ptr<Backend> backend, const plan::Settings& settings)
-      : backend_(std::move(backend)), initial_settings_(settings), settings_(settings) {}
+  Session(std::unique_ptr<Backend> backend, const plan::Settings& settings);
 
   plan::Settings settings() const;
   const plan::Settings& initial_settings() const { return initial_settings_; }
@@ -78,13 +77,14 @@ class Call {
   const Cancellation& cancellation() const { return request_.cancellation; }
 
   void refuse_unread() const { document_.refuse_unread(); }
-  // These two first refuse what was not read of the request.
+  // These three first refuse what was not read of the request.
   plan::PlanPtr analyze(const ast::RelationPtr& relation);
   void run(const ast::Command& command);
+  void run(const ast::CatalogCommand& command);
 
-  std::vector<std::string> view_names() { return backend().view_names(); }
+  Catalog& catalog() { return backend().catalog(); }
+  const Request& request() const { return request_; }
   std::vector<Field> schema(const plan::PlanPtr& plan) { return backend().schema(plan); }
-  void set_cached(const plan::PlanPtr& plan, bool cached) { backend().set_cached(plan, cached); }
   std::string explain(const plan::PlanPtr& plan) { return backend().explain(plan, request_); }
   std::vector<plan::UdfReport> report(const plan::PlanPtr& plan) { return backend().report(plan, request_); }
   std::optional<int64_t> count_partitions(const plan::PlanPtr& plan) {

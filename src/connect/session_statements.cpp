@@ -1,29 +1,30 @@
-// SET, RESET, USE, SHOW and DESCRIBE.
+// SET, RESET, USE, EXPLAIN, and the SHOW statements that list names.
 
+#include <algorithm>
+#include <utility>
+
+#include "common/names.h"
 #include "connect/catalog.h"
-#include "plan/view_names.h"
 
 namespace firesteel::connect {
 namespace {
 
-Field text_field(std::string name) { return {std::move(name), TypeId::String, false}; }
-
-Rows setting_rows(std::vector<Value::List> values) {
-  return {{text_field("key"), text_field("value")}, std::move(values)};
+Rows setting_rows(const plan::Properties& settings) {
+  Rows rows{{text_field("key"), text_field("value")}};
+  for (const auto& [key, value] : settings) rows.values.push_back({{key}, {redacted(key, value)}});
+  return rows;
 }
 
 Rows run(const sql::SetSetting& set, Call& call) {
   constexpr std::string_view variable = "hivevar:";
   const std::string key = set.key.substr(set.key.starts_with(variable) ? variable.size() : 0);
   call.session().change_settings([&](plan::Settings& settings) { settings.set(key, set.value); });
-  return setting_rows({{{set.key}, {set.value}}});
+  return setting_rows({{set.key, set.value}});
 }
 
 Rows run(const sql::ShowSettings& show, Call& call) {
-  if (show.key) return setting_rows({{{*show.key}, {call.settings().get(*show.key).value_or("<undefined>")}}});
-  Rows rows = setting_rows({});
-  for (const auto& [key, value] : call.settings().explicit_values()) rows.values.push_back({{key}, {value}});
-  return rows;
+  if (show.key) return setting_rows({{*show.key, call.settings().get(*show.key).value_or("<undefined>")}});
+  return setting_rows({call.settings().explicit_values().begin(), call.settings().explicit_values().end()});
 }
 
 // Back to what the session started with, and not to Spark's defaults.
@@ -31,7 +32,10 @@ Rows run(const sql::ResetSettings& reset, Call& call) {
   const plan::Settings& initial = call.session().initial_settings();
   call.session().change_settings([&](plan::Settings& settings) {
     if (!reset.key) {
-      settings = initial;
+      const plan::Settings before = std::exchange(settings, initial);
+      settings.use_database(before.database());
+      for (const char* key : {"spark.sql.warehouse.dir", "spark.sql.catalogImplementation"})
+        settings.set(key, before.get(key).value());
     } else if (initial.explicit_values().contains(*reset.key)) {
       settings.set(*reset.key, *initial.get(*reset.key));
     } else {
@@ -42,46 +46,56 @@ Rows run(const sql::ResetSettings& reset, Call& call) {
 }
 
 Rows run(const sql::UseDatabase& use, Call& call) {
-  if (use.name != ast::Name{std::string(catalog_name)}) require_database(use.name, call.settings());
+  if (use.name.size() > 1 || ascii_lower(use.name[0]) != plan::catalog_name) use_database(use.name, call);
   return {};
 }
 
-Rows only_name(std::string column, std::string_view name, const std::optional<std::string>& pattern) {
-  Rows rows{{text_field(std::move(column))}};
-  if (matches_pattern(name, pattern)) rows.values.push_back({text_value(name)});
+Rows run(const sql::ShowCurrentDatabase& /*show*/, Call& call) {
+  return {{text_field("catalog"), text_field("namespace")},
+          {{text_value(plan::catalog_name), {call.settings().database()}}}};
+}
+
+Rows show_tables(const sql::ShowNames& show, Call& call) {
+  const bool only_views = show.of == sql::ShowNames::Of::Views;
+  Rows rows{{text_field("namespace"),
+             text_field(only_views ? "viewName" : "tableName"),
+             {"isTemporary", TypeId::Boolean, false}}};
+  for (const auto& [table, is_temporary] : list_tables(show.database, show.pattern, only_views, call)) {
+    rows.values.push_back({{table.name.database}, {table.name.table}, {is_temporary}});
+  }
   return rows;
 }
 
 Rows run(const sql::ShowNames& show, Call& call) {
   using enum sql::ShowNames::Of;
-  if (show.of == Catalogs) return only_name("catalog", catalog_name, show.pattern);
+  if (show.of == Tables || show.of == Views) return show_tables(show, call);
+  if (show.of == Catalogs) {
+    return column_of("catalog", std::vector(matches_pattern(plan::catalog_name, show.pattern) ? 1 : 0,
+                                            std::string(plan::catalog_name)));
+  }
   if (show.of == Databases) {
-    require_no_metastore(call.settings());
-    return only_name("namespace", database_name, show.pattern);
+    if (!show.database.empty() && show.database != ast::Name{std::string(plan::catalog_name)}) {
+      throw unsupported("the catalog " + quoted_name(show.database[0]));
+    }
+    return column_of("namespace", list_databases(show.pattern, call));
   }
-  Rows rows{{text_field("namespace"),
-             text_field(show.of == Tables ? "tableName" : "viewName"),
-             {"isTemporary", TypeId::Boolean, false}}};
-  for (const ViewName& view : list_views(show.database, show.pattern, call)) {
-    rows.values.push_back({text_value(view.global ? plan::global_view_database : ""), {view.name}, {true}});
-  }
-  return rows;
+  if (!show.database.empty()) require_database(show.database, call);
+  std::vector<std::string> names = list_functions(show.of, show.pattern, call);
+  std::ranges::sort(names);
+  return column_of("function", names);
 }
 
-Rows run(const sql::ShowColumns& show, Call& call) {
-  Rows rows{{text_field("col_name"), text_field("data_type"), {"comment", TypeId::String}}};
-  for (const Field& field : call.schema(call.analyze(show.input))) {
-    rows.values.push_back({{field.name}, {field.type.simple_string()}, comment_of(field)});
-  }
-  if (!show.with_types) rows.fields.resize(1);
-  return rows;
+Rows run(const sql::Explain& explain, Call& call) {
+  return column_of("plan", {call.explain(call.analyze(explain.query))});
 }
+
+Rows dispatch(const auto& statement, Call& call) { return run(statement, call); }
 
 }  // namespace
 
 Rows run_session_statement(const sql::SessionStatement& statement, Call& call) {
   call.refuse_unread();
-  return std::visit([&](const auto& kind) { return run(kind, call); }, statement);
+  return std::visit([&](const auto& kind) { return dispatch(kind, call); }, statement);
 }
 
 }  // namespace firesteel::connect

@@ -76,11 +76,23 @@ constexpr RelationReader readers[] = {
 
 std::span<const RelationReader> source_readers() { return readers; }
 
+plan::Properties read_properties(Message owner, std::string_view field) {
+  plan::Properties properties;
+  for (const Message entry : owner.children(field)) properties[entry.text("key")] = entry.text("value");
+  return properties;
+}
+
+plan::StorageLevel read_storage_level(Message owner) {
+  if (!owner.has("storage_level")) return {};
+  const Message level = owner.child("storage_level");
+  return {level.flag("use_disk"), level.flag("use_memory"), level.flag("use_off_heap"), level.flag("deserialized"),
+          level.integer("replication")};
+}
+
 plan::Options read_options(Message owner) {
   plan::Options options;
-  for (const Message entry : owner.children("options")) {
-    const std::string& value = entry.text("value");
-    const auto [option, is_new] = options.emplace(ascii_lower(entry.text("key")), value);
+  for (const auto& [key, value] : read_properties(owner, "options")) {
+    const auto [option, is_new] = options.emplace(ascii_lower(key), value);
     // The later one would win, but the message does not keep their order.
     if (option->second != value) throw unsupported(fmt::format("two spellings of the option {}", option->first));
   }

@@ -38,8 +38,13 @@ plan::PythonFunctionPtr read_table_function(Message function);
 ast::RelationPtr read_relation(Message relation, Scope& scope);
 // A relation, which may be SQL text that is no query.
 sql::Statement read_statement(Message relation, Scope& scope);
-ast::Command read_command(Message command, Scope& scope);
+// Never a query, nor a statement about the session.
+sql::Statement read_command(Message command, Scope& scope);
 plan::Options read_options(Message owner);
+// A map whose keys keep their case.
+plan::Properties read_properties(Message owner, std::string_view field);
+// Of the field "storage_level", if that is set.
+plan::StorageLevel read_storage_level(Message owner);
 
 // Reads the message in the field `name` of a Relation.
 struct RelationReader {

@@ -1,8 +1,10 @@
 #include "engine/cache.h"
 
 #include <algorithm>
-#include <unordered_set>
 
+#include "engine/cached_rows.h"
+#include "engine/files/paths.h"
+#include "plan/digest.h"
 #include "plan/file_set.h"
 
 namespace firesteel::engine {
@@ -10,87 +12,143 @@ namespace {
 
 using namespace plan;
 
-void find_listings(const Node& node, std::unordered_set<const Node*>& seen,
-                   std::unordered_set<Cache::FileSetPtr>& found) {
-  if (const auto* scan = node.as<FileScan>()) found.insert(scan->files);
-  if (!seen.insert(&node).second) return;
-  for (const PlanPtr& input : node.inputs) find_listings(*input, seen, found);
+PlanPtr scan_of(const std::shared_ptr<CachedRows>& rows, PlanPtr source, const Columns& columns) {
+  CacheScan scan{rows, std::move(source)};
+  for (const ColumnPtr& column : columns) scan.columns.push_back(column->id);
+  return make_node({.kind = std::move(scan), .output = columns});
+}
+
+bool reads(const PlanPtr& plan, const Cache::FileTest& test) {
+  bool found = false;
+  for_each_file_set(plan, [&](const Cache::FileSetPtr& files) { found = found || test(*files); });
+  return found;
 }
 
 }  // namespace
 
 class Cache::Substitution {
  public:
-  Substitution(Entries entries, const Optimize& optimize) : entries_(std::move(entries)), optimize_(optimize) {}
+  Substitution(const State& state, const Steps& steps) : state_(state), steps_(steps) {}
 
-  PlanPtr in(const PlanPtr& plan) {
-    if (const auto known = done_.find(plan.get()); known != done_.end()) return known->second;
-    const PlanPtr source = below(*plan);
-    const auto id = std::ranges::find_if(plan->plan_ids, [&](int64_t plan_id) { return entries_.contains(plan_id); });
-    // With hidden columns passed up, the plan is no longer the DataFrame that was cached.
-    if (id == plan->plan_ids.end() || plan->unnamed > 0) return done_[plan.get()] = source;
-    return done_[plan.get()] =
-               make_node({.kind = CacheScan{entries_.at(*id).rows, optimize_(source)}, .output = plan->output});
+  // `own` is the entry that `plan` is to compute, and so cannot read.
+  PlanPtr prepare(const PlanPtr& plan, const Entry* own) {
+    held_.push_back(plan);
+    return steps_.optimize(rewrite_plan(plan, [&](const PlanPtr& node) { return replace(node, own); }));
   }
 
  private:
-  PlanPtr below(Node node) {
-    for (PlanPtr& input : node.inputs) input = in(input);
-    for (ExprPtr& expr : node.exprs) expr = in(expr);
-    if (auto* scan = std::get_if<FileScan>(&node.kind)) {
-      for (const auto& [id, entry] : entries_) {
-        if (entry.new_listings.contains(scan->files)) scan->files = entry.new_listings.at(scan->files);
-      }
+  PlanPtr replace(const PlanPtr& node, const Entry* own) {
+    if (const Entry* entry = entry_for(*node); entry != nullptr && entry != own) {
+      const PlanPtr plan = steps_.keeps_sources ? entry->plan : entry->rows->pending();
+      return scan_of(entry->rows, source(*entry->rows, plan, entry), node->output);
     }
-    return make_node(std::move(node));
+    if (const auto* checkpoint = node->as<CacheScan>(); checkpoint != nullptr && checkpoint->rows) {
+      return scan_of(checkpoint->rows, source(*checkpoint->rows, checkpoint->rows->pending(), nullptr), node->output);
+    }
+    const auto* scan = node->as<FileScan>();
+    if (scan == nullptr) return nullptr;
+    if (scan->files->table) return steps_.list_table(node);
+    const auto listing = state_.new_listings.find(scan->files);
+    if (listing == state_.new_listings.end()) return node;
+    return make_node({.kind = FileScan{listing->second, scan->columns}, .output = node->output});
   }
 
-  ExprPtr in(const ExprPtr& expr) {
-    if (!expr->has(HasSubquery)) return expr;
-    Expr::Kind kind = expr->kind;
-    if (auto* subquery = std::get_if<Subquery>(&kind)) subquery->query = in(subquery->query);
-    Exprs children = expr->children;
-    for (ExprPtr& child : children) child = in(child);
-    return make_expr(std::move(kind), std::move(children), expr->type, expr->nullable);
+  const Entry* entry_for(const Node& node) {
+    if (state_.entries.empty()) return nullptr;
+    const auto found = state_.entries.find(digests_.of(node));
+    return found == state_.entries.end() ? nullptr : &found->second;
   }
 
-  Entries entries_;
-  const Optimize& optimize_;
-  std::unordered_map<const Node*, PlanPtr> done_;
+  PlanPtr source(const CachedRows& rows, const PlanPtr& plan, const Entry* entry) {
+    if (plan && !sources_.contains(&rows)) {
+      PlanPtr prepared = prepare(plan, entry);
+      sources_[&rows] = std::move(prepared);
+    }
+    return sources_[&rows];
+  }
+
+  const State& state_;
+  const Steps& steps_;
+  std::vector<PlanPtr> held_;  // for the digests
+  Digests digests_;
+  std::unordered_map<const CachedRows*, PlanPtr> sources_;
 };
 
-void Cache::set_cached(const PlanPtr& plan, bool cached) {
+std::shared_ptr<const Cache::State> Cache::state() const {
   const std::scoped_lock lock(mutex_);
-  if (plan->plan_ids.empty()) throw unsupported("caching a plan that is not a DataFrame's");
-  if (cached) {
-    entries_.try_emplace(plan->plan_ids.back(), Entry{plan, std::make_shared<CachedRows>()});
-  } else {
-    entries_.erase(plan->plan_ids.back());
-  }
+  return state_;
 }
 
-void Cache::refresh(const std::filesystem::path& written, const std::function<FileSetPtr(const FileSet&)>& list_again) {
-  const std::string folder = written / "";
-  const auto was_written = [&](const DataFile& file) { return (file.path + "/").starts_with(folder); };
+void Cache::change(const std::function<void(State&)>& edit) {
+  std::shared_ptr<const State> before;  // is freed outside the lock
   const std::scoped_lock lock(mutex_);
-  for (auto& [id, entry] : entries_) {
-    std::unordered_set<const Node*> seen;
-    std::unordered_set<FileSetPtr> listings;
-    find_listings(*entry.plan, seen, listings);
-    for (const FileSetPtr& listing : listings) {
-      if (std::ranges::none_of(listing->files, was_written)) continue;
-      entry.rows = std::make_shared<CachedRows>();
-      entry.new_listings[listing] = list_again(*listing);
+  auto changed = std::make_shared<State>(*state_);
+  std::erase_if(changed->new_listings, [](const auto& listing) { return listing.first.expired(); });
+  edit(*changed);
+  before = std::exchange(state_, std::move(changed));
+}
+
+void Cache::add(const PlanPtr& plan, StorageLevel level) {
+  if (!level.keeps_rows()) return;
+  const std::string digest = Digests().of(*plan);
+  change(
+      [&](State& state) { state.entries.try_emplace(digest, Entry{plan, level, std::make_shared<CachedRows>(plan)}); });
+}
+
+void Cache::remove(const PlanPtr& plan) {
+  if (state()->entries.empty()) return;
+  const std::string digest = Digests().of(*plan);
+  change([&](State& state) { state.entries.erase(digest); });
+}
+
+void Cache::remove_readers(const FileTest& is_gone) {
+  change([&](State& state) {
+    std::erase_if(state.entries, [&](const auto& entry) { return reads(entry.second.plan, is_gone); });
+  });
+}
+
+void Cache::clear() {
+  change([](State& state) { state.entries.clear(); });
+}
+
+StorageLevel Cache::level_of(const PlanPtr& plan) const {
+  const std::shared_ptr<const State> now = state();
+  const auto found = now->entries.find(Digests().of(*plan));
+  return found == now->entries.end() ? StorageLevel::none() : found->second.level;
+}
+
+void Cache::refresh(const FileTest& has_changed, const std::function<FileSetPtr(const FileSet&)>& list_again) {
+  change([&](State& state) {
+    std::unordered_set<FileSetPtr> stale;
+    for (auto& [digest, entry] : state.entries) {
+      for_each_file_set(entry.plan, [&](const FileSetPtr& files) {
+        const auto newer = state.new_listings.find(files);
+        if (!has_changed(newer == state.new_listings.end() ? *files : *newer->second)) return;
+        entry.rows = std::make_shared<CachedRows>(entry.plan);
+        if (!files->table) stale.insert(files);
+      });
     }
-  }
+    for (const FileSetPtr& files : stale) state.new_listings[files] = list_again(*files);
+  });
 }
 
-PlanPtr Cache::use_in(const PlanPtr& plan, const Optimize& optimize) const {
-  std::unique_lock lock(mutex_);
-  if (entries_.empty()) return plan;
-  Substitution substitution(entries_, optimize);
-  lock.unlock();
-  return substitution.in(plan);
+void Cache::relist(const FileSetPtr& before, const FileSetPtr& now) {
+  change([&](State& state) { state.new_listings[before] = now; });
+}
+
+PlanPtr Cache::prepare(const PlanPtr& plan, const Steps& steps) const {
+  return Substitution(*state(), steps).prepare(plan, nullptr);
+}
+
+PlanPtr checkpoint_of(const PlanPtr& plan) {
+  return scan_of(std::make_shared<CachedRows>(plan), nullptr, plan->output);
+}
+
+bool reads_from(const FileSet& files, const std::string& folder) {
+  const auto lies_in_folder = [&](const std::string& path) { return relative_to(folder, path).has_value(); };
+  if (files.table && relative_to(files.roots.front(), folder)) return true;
+  return std::ranges::any_of(files.roots, lies_in_folder, absolute_path) ||
+         std::ranges::any_of(files.files, lies_in_folder, &DataFile::path);
 }
 
 }  // namespace firesteel::engine

@@ -1,52 +1,66 @@
 #pragma once
 
-#include <filesystem>
 #include <functional>
+#include <map>
 #include <mutex>
+#include <optional>
 #include <unordered_map>
 
-#include "engine/lowering/placed_rows.h"
-
-namespace firesteel::plan {
-
-// The rows of a cached DataFrame, computed by the first query that reads them. Plans know only its name.
-struct CachedRows {
-  struct Contents {
-    std::vector<engine::BufferedRun> runs;
-    engine::Placement placement;  // but for its columns
-  };
-
-  std::mutex mutex;
-  std::shared_ptr<const Contents> contents;
-};
-
-}  // namespace firesteel::plan
+#include "plan/node.h"
+#include "plan/storage_level.h"
+#include "plan/walk.h"
 
 namespace firesteel::engine {
 
-// The DataFrames of a session on which cache() was called. Threads may share it.
+// The plans on which cache() was called. Each stands for every plan that computes the same. Threads may share it.
 class Cache {
  public:
   using FileSetPtr = std::shared_ptr<const plan::FileSet>;
-  using Optimize = std::function<plan::PlanPtr(const plan::PlanPtr&)>;
+  using FileTest = std::function<bool(const plan::FileSet&)>;
 
-  void set_cached(const plan::PlanPtr& plan, bool cached);
-  // Forgets the rows of those that read from a path that has been written to, and lists their files again.
-  void refresh(const std::filesystem::path& written, const std::function<FileSetPtr(const plan::FileSet&)>& list_again);
-  // `plan` with a CacheScan for each cached DataFrame in it.
-  plan::PlanPtr use_in(const plan::PlanPtr& plan, const Optimize& optimize) const;
+  // Keeps the level of one that is cached already.
+  void add(const plan::PlanPtr& plan, plan::StorageLevel level);
+  void remove(const plan::PlanPtr& plan);
+  void remove_readers(const FileTest& is_gone);
+  void clear();
+  plan::StorageLevel level_of(const plan::PlanPtr& plan) const;
+
+  // Forgets the rows of those that read files that have changed. A table is listed for each query, and other files
+  // here.
+  void refresh(const FileTest& has_changed, const std::function<FileSetPtr(const plan::FileSet&)>& list_again);
+  // Makes every plan that has the one listing read the other.
+  void relist(const FileSetPtr& before, const FileSetPtr& now);
+
+  struct Steps {
+    plan::Replace list_table;  // gives a table's scan its files
+    plan::Replace optimize;
+    bool keeps_sources;  // also of rows that are there, for whoever asks where they came from
+  };
+  // The optimized plan, with a CacheScan for each part of it that is cached.
+  plan::PlanPtr prepare(const plan::PlanPtr& plan, const Steps& steps) const;
 
  private:
   struct Entry {
     plan::PlanPtr plan;
+    plan::StorageLevel level;
     std::shared_ptr<plan::CachedRows> rows;
-    std::unordered_map<FileSetPtr, FileSetPtr> new_listings;
   };
-  using Entries = std::unordered_map<int64_t, Entry>;  // by plan id
+  struct State {
+    std::unordered_map<std::string, Entry> entries;  // by digest
+    std::map<std::weak_ptr<const plan::FileSet>, FileSetPtr, std::owner_less<>> new_listings;
+  };
   class Substitution;
 
+  std::shared_ptr<const State> state() const;
+  void change(const std::function<void(State&)>& edit);
+
   mutable std::mutex mutex_;
-  Entries entries_;
+  std::shared_ptr<const State> state_ = std::make_shared<State>();
 };
+
+// A plan that reads the rows of this one, once they have been computed, and then knows nothing else of it.
+plan::PlanPtr checkpoint_of(const plan::PlanPtr& plan);
+// Whether any of the files lie in the folder, or would.
+bool reads_from(const plan::FileSet& files, const std::string& folder);
 
 }  // namespace firesteel::engine

@@ -1,16 +1,9 @@
 #include "engine/registry.h"
 
-#include <fmt/core.h>
-
-#include "analyzer/names.h"
 #include "common/names.h"
 
 namespace firesteel::engine {
 namespace {
-
-std::string view_key(const std::string& name, const plan::Settings& settings) {
-  return analyzer::Names(settings.case_sensitive()).key(name);
-}
 
 template <class Map>
 Map::mapped_type find_or_null(const Map& map, const typename Map::key_type& key) {
@@ -20,37 +13,6 @@ Map::mapped_type find_or_null(const Map& map, const typename Map::key_type& key)
 
 }  // namespace
 
-void Registry::add_view(const std::string& name, plan::PlanPtr plan, bool replace, const plan::Settings& settings) {
-  const std::scoped_lock lock(mutex_);
-  plan::PlanPtr& view = views_[view_key(name, settings)];
-  if (view && !replace) {
-    throw analysis_error(
-        "TEMP_TABLE_OR_VIEW_ALREADY_EXISTS",
-        fmt::format("Cannot create the temporary view {} because it already exists.", quoted_name(name)));
-  }
-  view = std::move(plan);
-}
-
-void Registry::drop_view(const std::string& name, bool if_exists, const plan::Settings& settings) {
-  const std::scoped_lock lock(mutex_);
-  if (views_.erase(view_key(name, settings)) > 0 || if_exists) return;
-  throw analysis_error("TABLE_OR_VIEW_NOT_FOUND",
-                       fmt::format("The table or view {} cannot be found.", quoted_name(name)));
-}
-
-plan::PlanPtr Registry::view(const std::string& name, const plan::Settings& settings) const {
-  const std::scoped_lock lock(mutex_);
-  return find_or_null(views_, view_key(name, settings));
-}
-
-std::vector<std::string> Registry::view_names() const {
-  const std::scoped_lock lock(mutex_);
-  std::vector<std::string> names;
-  names.reserve(views_.size());
-  for (const auto& [name, plan] : views_) names.push_back(name);
-  return names;
-}
-
 void Registry::add_function(const plan::PythonFunctionPtr& function) {
   const std::scoped_lock lock(mutex_);
   functions_[ascii_lower(function->name)] = function;
@@ -59,6 +21,19 @@ void Registry::add_function(const plan::PythonFunctionPtr& function) {
 plan::PythonFunctionPtr Registry::function(const std::string& name) const {
   const std::scoped_lock lock(mutex_);
   return find_or_null(functions_, ascii_lower(name));
+}
+
+bool Registry::drop_function(const std::string& name) {
+  const std::scoped_lock lock(mutex_);
+  return functions_.erase(ascii_lower(name)) > 0;
+}
+
+std::vector<std::string> Registry::function_names() const {
+  const std::scoped_lock lock(mutex_);
+  std::vector<std::string> names;
+  names.reserve(functions_.size());
+  for (const auto& [name, function] : functions_) names.push_back(name);
+  return names;
 }
 
 void Registry::add_frame(const plan::PlanPtr& plan) {

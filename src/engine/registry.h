@@ -5,20 +5,17 @@
 #include <unordered_map>
 
 #include "plan/node.h"
-#include "plan/settings.h"
 
 namespace firesteel::engine {
 
 // What a session knows by name or number. Each lookup gives null where it finds nothing. Threads may share it.
 class Registry {
  public:
-  void add_view(const std::string& name, plan::PlanPtr plan, bool replace, const plan::Settings& settings);
-  void drop_view(const std::string& name, bool if_exists, const plan::Settings& settings);
-  plan::PlanPtr view(const std::string& name, const plan::Settings& settings) const;
-  std::vector<std::string> view_names() const;
-
   void add_function(const plan::PythonFunctionPtr& function);
   plan::PythonFunctionPtr function(const std::string& name) const;
+  // Tells whether there was one.
+  bool drop_function(const std::string& name);
+  std::vector<std::string> function_names() const;
 
   // Does not keep the plan alive.
   void add_frame(const plan::PlanPtr& plan);
@@ -26,7 +23,6 @@ class Registry {
 
  private:
   mutable std::mutex mutex_;
-  std::unordered_map<std::string, plan::PlanPtr> views_;
   std::unordered_map<std::string, plan::PythonFunctionPtr> functions_;
   std::unordered_map<int64_t, std::weak_ptr<const plan::Node>> frames_;
   size_t frames_after_sweep_ = 0;

@@ -5,7 +5,7 @@
 
 #include "analyzer/analyzer.h"
 #include "common/overloaded.h"
-#include "engine/cache.h"
+#include "engine/catalog/session_catalog.h"
 #include "engine/duck/database.h"
 #include "engine/files/listing.h"
 #include "engine/files/parquet_footers.h"
@@ -14,10 +14,21 @@
 #include "engine/udf/udf_runner.h"
 #include "optimizer/optimizer.h"
 #include "plan/describe.h"
-#include "plan/view_names.h"
 #include "workers/ledger.h"
 
 namespace firesteel::engine {
+
+struct SharedState {
+  Database& database() {
+    const std::scoped_lock lock(opening);
+    return opened ? *opened : opened.emplace();
+  }
+
+  std::mutex opening;
+  std::optional<Database> opened;
+  SharedCatalog catalog;  // its cached rows lie in the database
+};
+
 namespace {
 
 using connect::Request;
@@ -29,13 +40,14 @@ int64_t microseconds_now() {
 
 bool is_costly(const plan::Node& plan) { return estimate_rows(plan) > 10 * few_rows; }
 
-class Session final : public connect::Backend {
+class Session final : public connect::Backend, private Queries {
  public:
-  explicit Session(std::shared_ptr<workers::WorkerPool> workers) : compiler_(std::move(workers)) {}
+  Session(std::shared_ptr<workers::WorkerPool> workers, std::shared_ptr<SharedState> shared)
+      : shared_(std::move(shared)), compiler_(std::move(workers)), catalog_(*this, registry_, shared_->catalog) {}
 
   PlanPtr analyze(const ast::RelationPtr& relation, const Request& request) override {
-    SessionCatalog catalog(*this, request);
-    PlanPtr plan = analyzer::analyze(relation, catalog, request.settings);
+    Lookups names(*this, request, nullptr);
+    PlanPtr plan = analyzer::analyze(relation, names, request.settings);
     registry_.add_frame(plan);
     return plan;
   }
@@ -62,27 +74,20 @@ class Session final : public connect::Backend {
 
   void run(const ast::Command& command, const Request& request) override {
     std::visit(Overloaded{
-                   [&](const ast::WriteFiles& write) {
-                     const PlanPtr input = analyze(write.input, request);
-                     attempt(request, [&](Execution& execution) {
-                       const PlanPtr best = optimized(input, request, &execution.udfs);
-                       cache_.refresh(
-                           write_files(execution.lowering, *best, write).target,
-                           [&](const plan::FileSet& files) { return list_again(execution.lowering, files); });
-                     });
-                   },
+                   [&](const ast::WriteFiles& files) { write(analyze(files.input, request), files, request); },
                    [&](const ast::CreateView& view) {
-                     registry_.add_view(view.name, analyze(view.input, request), view.replace, request.settings);
+                     catalog_.add_view(view.name, {analyze(view.input, request)}, view.replace, request.settings);
                    },
-                   [&](const ast::DropView& view) { registry_.drop_view(view.name, view.if_exists, request.settings); },
-                   [&](const ast::RegisterFunction& registered) { registry_.add_function(registered.function); },
+                   [&](const ast::DropView& view) { catalog_.drop_view(view.name, request.settings); },
+                   [&](const ast::RegisterFunction& registered) {
+                     registry_.add_function(registered.function);
+                     ++shared_->catalog.version;
+                   },
                },
                command);
   }
 
-  std::vector<std::string> view_names() override { return registry_.view_names(); }
-
-  void set_cached(const PlanPtr& plan, bool cached) override { cache_.set_cached(plan, cached); }
+  connect::Catalog& catalog() override { return catalog_; }
 
   std::string explain(const PlanPtr& plan, const Request& request) override {
     return "== Physical Plan ==\n" + plan::describe(optimized(plan, request), [&](const plan::Expr& call) {
@@ -91,7 +96,7 @@ class Session final : public connect::Backend {
   }
 
   std::vector<plan::UdfReport> report(const PlanPtr& plan, const Request& request) override {
-    return report_udfs(*optimized(plan, request), compiler_, request.settings, request.cancellation);
+    return report_udfs(*optimized(plan, request, nullptr, true), compiler_, request.settings, request.cancellation);
   }
 
  private:
@@ -99,7 +104,7 @@ class Session final : public connect::Backend {
   struct Execution {
     Execution(Session& session, const Request& request)
         : udfs(session.compiler_, request.settings, request.cancellation),
-          query(session.database(), request.cancellation),
+          query(session.shared_->database(), request.cancellation),
           lowering{query, request.settings, udfs, session.footers_} {}
 
     UdfRunner udfs;
@@ -120,16 +125,15 @@ class Session final : public connect::Backend {
     }
   }
 
-  class SessionCatalog final : public analyzer::Catalog {
+  class Lookups final : public analyzer::Catalog {
    public:
-    SessionCatalog(Session& session, const Request& request) : session_(session), request_(request) {}
+    Lookups(Session& session, const Request& request, const ViewContext* view)
+        : session_(session), request_(request), view_(view) {}
 
-    PlanPtr table(const ast::Name& name) override {
-      const std::optional<std::string> view = plan::view_name(name);
-      if (!view) throw unsupported("tables in databases and catalogs");
-      return session_.registry_.view(*view, request_.settings);
+    PlanPtr table(const ast::Name& name) override { return session_.catalog_.resolve_table(name, request_, view_); }
+    plan::PythonFunctionPtr function(const std::string& name) override {
+      return session_.catalog_.resolve_function(name, view_);
     }
-    plan::PythonFunctionPtr function(const std::string& name) override { return session_.registry_.function(name); }
     PlanPtr frame(int64_t plan_id) override { return session_.registry_.frame(plan_id); }
 
     std::shared_ptr<const plan::FileSet> open_files(const ast::ReadFiles& read) override {
@@ -146,38 +150,56 @@ class Session final : public connect::Backend {
    private:
     Session& session_;
     const Request& request_;
+    const ViewContext* view_;
   };
 
+  std::unique_ptr<analyzer::Catalog> lookups(const Request& request, const ViewContext* view) override {
+    return std::make_unique<Lookups>(*this, request, view);
+  }
+
+  Written write(const PlanPtr& rows, const ast::WriteFiles& command, const Request& request) override {
+    Written written;
+    attempt(request, [&](Execution& execution) {
+      const PlanPtr best = optimized(rows, request, &execution.udfs);
+      written = write_files(execution.lowering, *best, command);
+    });
+    catalog_.refresh(written.target, request);
+    return written;
+  }
+
+  Cache::FileSetPtr list_again(const plan::FileSet& files, const Request& request) override {
+    Execution execution(*this, request);
+    return engine::list_again(execution.lowering, files);
+  }
+
   // `udfs` is of the attempt that will run the plan, if one will.
-  PlanPtr optimized(const PlanPtr& plan, const Request& request, UdfRunner* udfs = nullptr) {
+  PlanPtr optimized(const PlanPtr& plan, const Request& request, UdfRunner* udfs = nullptr,
+                    bool keeps_sources = false) {
     const auto program_of = [&](const plan::ExprPtr& call) {
       const Verdict verdict = udfs != nullptr ? udfs->prepare(call)->verdict
                                               : compiler_.compile(*call, request.settings, request.cancellation);
       return verdict.index() == 0 ? std::get<0>(verdict) : nullptr;
     };
     const optimizer::Context context{request.settings, microseconds_now(), program_of, is_costly};
-    const auto optimize = [&](const PlanPtr& part) { return optimizer::optimize(part, context); };
-    return optimize(cache_.use_in(plan, optimize));
+    return shared_->catalog.cache.prepare(
+        plan, {[&](const PlanPtr& scan) { return catalog_.list_table(scan, request); },
+               [&](const PlanPtr& part) { return optimizer::optimize(part, context); }, keeps_sources});
   }
 
-  Database& database() {
-    const std::scoped_lock lock(opening_);
-    if (!database_) database_.emplace();
-    return *database_;
-  }
-
+  std::shared_ptr<SharedState> shared_;
   Registry registry_;
   UdfCompiler compiler_;
   ParquetFooters footers_;
-  std::mutex opening_;
-  std::optional<Database> database_;
-  Cache cache_;  // its rows lie in the database
+  SessionCatalog catalog_;
 };
 
 }  // namespace
 
-std::unique_ptr<connect::Backend> open_session(std::shared_ptr<workers::WorkerPool> workers) {
-  return std::make_unique<Session>(std::move(workers));
+std::unique_ptr<connect::Backend> open_session(std::shared_ptr<workers::WorkerPool> workers,
+                                               std::weak_ptr<SharedState>& siblings) {
+  std::shared_ptr<SharedState> shared = siblings.lock();
+  if (!shared) siblings = shared = std::make_shared<SharedState>();
+  return std::make_unique<Session>(std::move(workers), std::move(shared));
 }
 
 }  // namespace firesteel::engine

@@ -30,6 +30,10 @@ constexpr SettingInfo settings[] = {
     {"spark.sql.transposeMaxValues", Integer, "500"},
     {"spark.sql.sources.default", Text, "parquet"},
     {"spark.sql.sources.partitionOverwriteMode", Choice, "STATIC", "static, dynamic"},
+    {"spark.sql.storeAssignmentPolicy", Choice, "ANSI", "ansi, legacy"},
+    {"spark.sql.catalogImplementation", Choice, "in-memory", "hive, in-memory"},
+    {"spark.sql.legacy.allowNonEmptyLocationInCTAS", Flag, "false"},
+    {"spark.sql.cteRecursionLevelLimit", Integer, "100"},
     {"spark.sql.csv.parser.columnPruning.enabled", Flag, "true"},
 
     // Read by the workers, and by PySpark's client.
@@ -134,7 +138,6 @@ constexpr SettingInfo settings[] = {
     {"spark.sql.selfJoinAutoResolveAmbiguity", Fixed, "true"},
     {"spark.sql.sources.partitionColumnTypeInference.enabled", Fixed, "true"},
     {"spark.sql.stableDerivedColumnAlias.enabled", Fixed, "false"},
-    {"spark.sql.storeAssignmentPolicy", Fixed, "ANSI"},
     {"spark.sql.timestampNanosTypes.enabled", Fixed, "false"},
     {"spark.sql.timestampType", Fixed, "TIMESTAMP_LTZ"},
     {"spark.sql.variable.substitute", Fixed, "true"},

@@ -81,6 +81,8 @@ void define_windows(Input& in, const Windows& definitions, size_t first_use);
 void require_defined_windows(const Input& in);
 
 // queries.cpp
+// After WITH.
+ast::With read_named_queries(Input& in);
 ast::RelationPtr read_query(Input& in);
 ast::RelationPtr read_query_in_parentheses(Input& in);
 

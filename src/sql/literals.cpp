@@ -146,6 +146,13 @@ std::string read_string(Cursor& in) {
   return text;
 }
 
+std::string read_string_token(Cursor& in) {
+  if (in.peek().kind != TokenKind::String) throw in.syntax_error();
+  std::string text;
+  append_unquoted(in.next().text, text);
+  return text;
+}
+
 ast::ExprPtr read_number(Cursor& in) {
   const std::string sign = in.accept("-") ? "-" : "";
   if (in.peek().kind != TokenKind::Number) throw in.syntax_error();

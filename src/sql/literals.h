@@ -9,6 +9,7 @@ namespace firesteel::sql {
 
 // One string, or several side by side.
 std::string read_string(Cursor& in);
+std::string read_string_token(Cursor& in);
 // With its minus sign, if any.
 ast::ExprPtr read_number(Cursor& in);
 // DATE '2020-01-01' and its kin.

@@ -41,6 +41,15 @@ std::optional<std::string> take_plain_part(std::string_view& text) {
 
 }  // namespace
 
+ast::RelationPtr parse_query(std::string_view text, const plan::Settings& settings) {
+  const Parameters none;
+  Input in(text, none, settings.case_sensitive());
+  ast::RelationPtr query = read_query(in);
+  in.expect_end();
+  require_defined_windows(in);
+  return query;
+}
+
 ast::ExprPtr parse_expression(std::string_view text, const plan::Settings& settings) {
   const std::string source = substitute_variables(text, settings);
   const Parameters none;

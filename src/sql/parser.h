@@ -19,9 +19,14 @@ struct Parameters {
   std::map<std::string, ast::ExprPtr> named;
 };
 
-using Statement = std::variant<ast::RelationPtr, ast::Command, SessionStatement>;
+using Statement = std::variant<ast::RelationPtr, ast::Command, ast::CatalogCommand, SessionStatement>;
+
+// The query that a statement is or runs, if any.
+ast::RelationPtr* query_of(Statement& statement);
 
 Statement parse_statement(std::string_view text, const Parameters& parameters, const plan::Settings& settings);
+// The text of a stored view, in which variables have been replaced already.
+ast::RelationPtr parse_query(std::string_view text, const plan::Settings& settings);
 // May end in an alias, as in selectExpr.
 ast::ExprPtr parse_expression(std::string_view text, const plan::Settings& settings);
 DataType parse_data_type(std::string_view text);

@@ -61,9 +61,10 @@ RelationPtr read_simple_query(Input& in) {
   if (in.at("(")) return read_query_in_parentheses(in);
   if (in.accept("VALUES")) return read_inline_table(in);
   if (in.accept("TABLE")) return read_table_name(in);
-  if (in.at("INSERT")) throw unsupported("the SQL statement INSERT");
+  if (in.at("INSERT")) throw unsupported("the SQL statement INSERT inside a query");
   if (!in.at("FROM")) return read_select(in, nullptr);
   RelationPtr source = read_from_clause(in);
+  if (in.at("INSERT")) throw unsupported("the SQL statement FROM ... INSERT");
   return in.at("SELECT") ? read_select(in, std::move(source)) : source;
 }
 
@@ -122,9 +123,10 @@ RelationPtr read_limit(Input& in, RelationPtr rows) {
   return limit ? relation(ast::Limit{limit}, {std::move(rows)}) : rows;
 }
 
+}  // namespace
+
 ast::With read_named_queries(Input& in) {
-  if (in.at("RECURSIVE") && !in.peek(1).is_one_of("AS (")) throw unsupported("WITH RECURSIVE");
-  ast::With with;
+  ast::With with{.recursive = !in.peek(1).is_one_of("AS (") && in.accept("RECURSIVE")};
   std::set<std::string> seen;
   do {
     const Token& place = in.peek();
@@ -135,6 +137,7 @@ ast::With read_named_queries(Input& in) {
     }
     std::vector<std::string> columns;
     if (in.at("(") && !in.at_wrapped_query()) columns = in.names_in_parentheses();
+    if (in.at("MAX RECURSION LEVEL")) throw unsupported("MAX RECURSION LEVEL");
     in.accept("AS");
     RelationPtr query = read_query_in_parentheses(in);
     if (!columns.empty()) query = relation(ast::RenameAll{std::move(columns)}, {query});
@@ -142,8 +145,6 @@ ast::With read_named_queries(Input& in) {
   } while (in.accept(","));
   return with;
 }
-
-}  // namespace
 
 RelationPtr read_query(Input& in) {
   const Cursor::Nested nested(in);

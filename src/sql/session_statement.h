@@ -1,12 +1,12 @@
 #pragma once
 
-// SQL statements that read or change the session itself, and touch no data.
+// SQL statements that change the session itself, or ask about it and its catalog.
 
 #include <optional>
 #include <string>
 #include <variant>
 
-#include "plan/ast_relation.h"
+#include "plan/catalog_command.h"
 
 namespace firesteel::sql {
 
@@ -27,18 +27,53 @@ struct UseDatabase {
   ast::Name name;
 };
 
+struct ShowCurrentDatabase {};
+
 struct ShowNames {
-  enum class Of { Tables, Views, Databases, Catalogs } of;
+  enum class Of { Tables, Views, Databases, Catalogs, Functions, UserFunctions, SystemFunctions } of;
   ast::Name database;  // empty for the current one
   std::optional<std::string> pattern;
 };
 
-// DESCRIBE, and SHOW COLUMNS.
 struct ShowColumns {
-  ast::RelationPtr input;
-  bool with_types;
+  ast::Name table;
 };
 
-using SessionStatement = std::variant<SetSetting, ShowSettings, ResetSettings, UseDatabase, ShowNames, ShowColumns>;
+struct ShowPartitions {
+  ast::Name table;
+  ast::PartitionSpec partition;
+};
+
+struct ShowProperties {
+  ast::Name table;
+  std::optional<std::string> key;
+};
+
+struct ShowCreateTable {
+  ast::Name table;
+};
+
+struct DescribeDatabase {
+  ast::Name name;
+  bool extended;
+};
+
+struct DescribeTable {
+  ast::Name name;
+  bool extended;
+  std::optional<std::string> column;
+};
+
+struct DescribeQuery {
+  ast::RelationPtr query;
+};
+
+struct Explain {
+  ast::RelationPtr query;
+};
+
+using SessionStatement = std::variant<SetSetting, ShowSettings, ResetSettings, UseDatabase, ShowCurrentDatabase,
+                                      ShowNames, ShowColumns, ShowPartitions, ShowProperties, ShowCreateTable,
+                                      DescribeDatabase, DescribeTable, DescribeQuery, Explain>;
 
 }  // namespace firesteel::sql

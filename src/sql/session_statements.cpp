@@ -2,7 +2,7 @@
 #include <utility>
 
 #include "runtime/text/ascii.h"
-#include "sql/grammar.h"
+#include "sql/catalog_grammar.h"
 #include "sql/literals.h"
 
 namespace firesteel::sql {
@@ -84,32 +84,82 @@ SessionStatement read_reset(Input& in) {
   return ResetSettings{std::move(key)};
 }
 
-ast::RelationPtr read_table(Input& in) { return ast::relation(ast::NamedTable{read_name(in)}); }
+ast::Name read_database_clause(Input& in) { return in.accept("IN") || in.accept("FROM") ? read_name(in) : ast::Name(); }
 
+// After the word that says of what.
 SessionStatement read_show_names(Input& in, ShowNames::Of of) {
-  in.expect("SHOW");
-  in.next();
-  ShowNames show{of};
-  const bool has_database = of == ShowNames::Of::Tables || of == ShowNames::Of::Views;
-  if (has_database && (in.accept("IN") || in.accept("FROM"))) show.database = read_name(in);
-  if (in.accept("LIKE") || in.peek().kind == TokenKind::String) show.pattern = read_string(in);
+  ShowNames show{of, read_database_clause(in)};
+  const bool is_like = in.accept("LIKE");
+  if (of >= ShowNames::Of::Functions && in.peek().is_name()) {
+    show.pattern = in.dotted_name().back();
+  } else if (is_like || in.peek().kind == TokenKind::String) {
+    show.pattern = read_string(in);
+  }
   return show;
 }
 
+SessionStatement read_show_columns(Input& in) {
+  ast::Name table = read_name(in);
+  const ast::Name database = read_database_clause(in);
+  table.insert(table.begin(), database.begin(), database.end());
+  return ShowColumns{std::move(table)};
+}
+
+SessionStatement read_show_properties(Input& in) {
+  ShowProperties show{read_name(in)};
+  if (in.accept("(")) {
+    show.key = read_property_key(in);
+    in.expect(")");
+  }
+  return show;
+}
+
+std::optional<SessionStatement> read_show(Input& in) {
+  using enum ShowNames::Of;
+  constexpr std::pair<std::string_view, ShowNames::Of> lists[] = {
+      {"SHOW TABLES", Tables},
+      {"SHOW VIEWS", Views},
+      {"SHOW CATALOGS", Catalogs},
+      {"SHOW DATABASES", Databases},
+      {"SHOW SCHEMAS", Databases},
+      {"SHOW NAMESPACES", Databases},
+      {"SHOW FUNCTIONS", Functions},
+      {"SHOW ALL FUNCTIONS", Functions},
+      {"SHOW USER FUNCTIONS", UserFunctions},
+      {"SHOW SYSTEM FUNCTIONS", SystemFunctions},
+  };
+  for (const auto& [phrase, of] : lists) {
+    if (in.accept(phrase)) return read_show_names(in, of);
+  }
+  if (in.accept("SHOW COLUMNS IN") || in.accept("SHOW COLUMNS FROM")) return read_show_columns(in);
+  if (in.accept("SHOW PARTITIONS")) return ShowPartitions{read_name(in), read_partition_clause(in)};
+  if (in.accept("SHOW TBLPROPERTIES")) return read_show_properties(in);
+  if (in.accept("SHOW CREATE TABLE")) return ShowCreateTable{read_name(in)};
+  if (!in.at("SHOW CURRENT") || !in.peek(2).is_one_of(database_words)) return std::nullopt;
+  in.expect("SHOW CURRENT");
+  in.next();
+  return ShowCurrentDatabase{};
+}
+
+bool accept_extended(Input& in) { return in.peek(1).is_name() && (in.accept("EXTENDED") || in.accept("FORMATTED")); }
+
 SessionStatement read_describe(Input& in) {
   in.next();
-  if (in.accept("QUERY") || in.peek().is_one_of("SELECT WITH VALUES FROM (")) return ShowColumns{read_query(in), true};
-  in.accept("TABLE");
-  if (in.peek().is_one_of("EXTENDED FORMATTED")) in.next();  // A temporary view has no more to tell.
-  ast::RelationPtr table = read_table(in);
-  if (in.peek().is_name()) throw unsupported("DESCRIBE of a column, of a partition or as JSON");
-  return ShowColumns{std::move(table), true};
+  if (in.accept("QUERY") || in.peek().is_one_of("SELECT WITH VALUES FROM (")) return DescribeQuery{read_query(in)};
+  const bool is_database = in.peek().is_one_of(database_words) && in.peek(1).is_name();
+  if (is_database || in.at("TABLE")) in.next();
+  const bool extended = accept_extended(in);
+  if (is_database) return DescribeDatabase{read_name(in), extended};
+  DescribeTable describe{read_name(in), extended};
+  if (in.at("PARTITION (") || in.at("AS JSON")) throw unsupported("DESCRIBE of a partition or as JSON");
+  if (in.peek().is_name()) describe.column = in.name();
+  if (describe.column && extended) throw unsupported("DESCRIBE EXTENDED of a column");
+  return describe;
 }
 
 }  // namespace
 
 std::optional<SessionStatement> read_session_statement(Input& in) {
-  using enum ShowNames::Of;
   const Token& second = in.peek(1);
   const bool names_a_kind = in.peek(2).is_name();
   if (in.at("SET") && !(second.is_one_of("VAR VARIABLE CATALOG ROLE COLLATION") && names_a_kind) &&
@@ -118,17 +168,17 @@ std::optional<SessionStatement> read_session_statement(Input& in) {
   }
   if (in.at("RESET")) return read_reset(in);
   if (in.accept("USE")) {
-    if (second.is_one_of("DATABASE SCHEMA NAMESPACE") && names_a_kind) in.next();
+    if ((second.is_one_of(database_words) || second.is("CATALOG")) && names_a_kind) in.next();
     return UseDatabase{read_name(in)};
   }
-  if (in.at("SHOW TABLES")) return read_show_names(in, Tables);
-  if (in.at("SHOW VIEWS")) return read_show_names(in, Views);
-  if (in.at("SHOW CATALOGS")) return read_show_names(in, Catalogs);
-  if (in.at("SHOW") && second.is_one_of("DATABASES SCHEMAS NAMESPACES")) return read_show_names(in, Databases);
-  if (in.accept("SHOW COLUMNS IN") || in.accept("SHOW COLUMNS FROM")) return ShowColumns{read_table(in), false};
-  if (in.peek().is_one_of("DESC DESCRIBE") &&
-      !(second.is_one_of("DATABASE SCHEMA NAMESPACE FUNCTION PROCEDURE CATALOG") && names_a_kind)) {
+  if (in.at("SHOW")) return read_show(in);
+  if (in.peek().is_one_of("DESC DESCRIBE") && !(second.is_one_of("FUNCTION PROCEDURE CATALOG") && names_a_kind)) {
     return read_describe(in);
+  }
+  if (in.accept("EXPLAIN")) {
+    if (second.is_one_of("EXTENDED FORMATTED CODEGEN COST")) in.next();  // We have one way to show a plan.
+    if (!in.peek().is_one_of("SELECT WITH VALUES FROM TABLE (")) throw unsupported("EXPLAIN of a command");
+    return Explain{read_query(in)};
   }
   return std::nullopt;
 }

@@ -7,7 +7,7 @@
 #include <charconv>
 
 #include "common/names.h"
-#include "runtime/json/writer.h"
+#include "plan/field_metadata.h"
 #include "sql/literals.h"
 
 namespace firesteel::sql {
@@ -34,15 +34,6 @@ constexpr std::array<PlainType, 13> plain_types = {{
     {"VOID", TypeId::Null},
 }};
 
-int read_size(Cursor& in) {
-  const std::string_view text = in.peek().text;
-  int size = 0;
-  const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), size);
-  if (problem != std::errc() || end != text.data() + text.size()) throw in.syntax_error();
-  in.next();
-  return size;
-}
-
 std::vector<int> read_sizes(Cursor& in) {
   if (!in.accept("(")) return {};
   std::vector<int> sizes = in.comma_separated([&] { return read_size(in); });
@@ -54,19 +45,12 @@ void read_collation(Cursor& in) {
   if (in.accept("COLLATE") && !in.accept("UTF8_BINARY")) throw unsupported("collations");
 }
 
-std::string comment_metadata(std::string_view comment) {
-  Arena arena;
-  runtime::TextBuilder quoted(arena);
-  runtime::append_json_string(quoted, comment);
-  return fmt::format(R"({{"comment":{}}})", quoted.view());
-}
-
 Field read_field(Cursor& in, SizedStrings sized_strings) {
   Field field{.name = in.name()};
   in.accept(":");
   field.type = read_type(in, sized_strings);
   field.nullable = !in.accept("NOT NULL");
-  if (in.accept("COMMENT")) field.metadata = comment_metadata(read_string(in));
+  if (in.accept("COMMENT")) plan::set_metadata(field, plan::comment_key, read_string(in));
   return field;
 }
 
@@ -119,6 +103,15 @@ DataType read_sized_string(Cursor& in, const Token& name, SizedStrings sized_str
 }
 
 }  // namespace
+
+int read_size(Cursor& in) {
+  const std::string_view text = in.peek().text;
+  int size = 0;
+  const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), size);
+  if (problem != std::errc() || end != text.data() + text.size()) throw in.syntax_error();
+  in.next();
+  return size;
+}
 
 std::optional<IntervalUnit> interval_unit(const Token& token) {
   static constexpr std::array names = {"YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND"};

@@ -13,6 +13,8 @@ enum class SizedStrings { AsString, Refuse };
 DataType read_type(Cursor& in, SizedStrings sized_strings);
 // "a int, b: string not null"
 DataType read_fields(Cursor& in, SizedStrings sized_strings);
+// A number of digits alone.
+int read_size(Cursor& in);
 // YEAR to SECOND, in the singular.
 std::optional<IntervalUnit> interval_unit(const Token& token);
 // Whether "`first` TO `last`" names a type.

@@ -1,7 +1,6 @@
 """Where the Connect client's DataFrame differs from classic PySpark's."""
 
 import functools
-import weakref
 from collections.abc import Callable, Iterator
 from typing import Any, cast
 
@@ -13,12 +12,12 @@ from pyspark.sql import Column, Row, SQLContext
 from pyspark.sql.connect import functions
 from pyspark.sql.connect.catalog import Catalog
 from pyspark.sql.connect.dataframe import DataFrame
-from pyspark.sql.connect.plan import LogicalPlan, NAFill
+from pyspark.sql.connect.plan import CachedRemoteRelation, LogicalPlan, NAFill, RemoveRemoteCachedRelation
 from pyspark.sql.connect.readwriter import DataFrameWriter
 from pyspark.sql.pandas.conversion import PandasConversionMixin
 from pyspark.sql.types import StructType
 
-from firesteel.client.errors import AnalysisException
+from firesteel.client.errors import AnalysisException, SparkException
 from firesteel.client.handles import Handle, analyzed
 from firesteel.client.jvm import attribute_needing_jvm, needs_jvm
 from firesteel.client.local_data import table_to_rows
@@ -30,8 +29,6 @@ _NEED_JVM = {
     "writeStream": "streaming (DataFrame.writeStream)",
 }
 
-_persisted: weakref.WeakSet[DataFrame] = weakref.WeakSet()
-
 _stock_init = DataFrame.__init__
 _stock_getitem = DataFrame.__getitem__
 _stock_persist = DataFrame.persist
@@ -40,13 +37,14 @@ _stock_fillna = DataFrame.fillna
 _stock_dropna = DataFrame.dropna
 _stock_replace = DataFrame.replace
 _stock_to = DataFrame.to
+_stock_create_table = Catalog.createTable
 
 
 @patch(DataFrame)
 class _DataFrame(DataFrame):
     def __init__(self, plan: LogicalPlan, session: Any) -> None:
         _stock_init(self, analyzed(plan, session.client), session)
-        self._storage_level = StorageLevel.NONE
+        self._is_cached = False
 
     @property
     def columns(self) -> list[str]:
@@ -131,29 +129,41 @@ class _DataFrame(DataFrame):
 
     def persist(self, storageLevel: StorageLevel = StorageLevel.MEMORY_AND_DISK_DESER) -> Any:
         _stock_persist(self, storageLevel)
-        self._storage_level = storageLevel
-        _persisted.add(self)
+        self._is_cached = True
         return self
 
     def unpersist(self, blocking: bool = False) -> Any:
         _stock_unpersist(self, blocking)
-        _persisted.discard(self)
-        self._storage_level = StorageLevel.NONE
+        self._is_cached = False
         return self
 
     @property
-    def storageLevel(self) -> StorageLevel:
-        return self._storage_level
+    def is_cached(self) -> bool:  # type: ignore[override]
+        return self._is_cached
+
+    def checkpoint(self, eager: bool = True) -> Any:
+        if self._session.sparkContext.getCheckpointDir() is None:
+            raise SparkException("Checkpoint directory has not been set in the SparkContext", "")
+        return self.localCheckpoint(eager)
 
     writeStream = attribute_needing_jvm(_NEED_JVM["writeStream"])
 
 
+@patch(CachedRemoteRelation)
+class _CachedRemoteRelation(CachedRemoteRelation):
+    def __del__(self) -> None:
+        """The stock one calls gRPC by another road."""
+        client = self._spark_session.client
+        if not client.is_closed:
+            client.execute_command(RemoveRemoteCachedRelation(self).command(client))
+
+
 @patch(Catalog)
 class _Catalog(Catalog):
-    def clearCache(self) -> None:
-        for df in list(_persisted):
-            if df.sparkSession is self._sparkSession:
-                df.unpersist()
+    def createTable(self, tableName: str, *args: Any, **kwargs: Any) -> Any:
+        """The stock one gives a DataFrame that would create the table again."""
+        _stock_create_table(self, tableName, *args, **kwargs)
+        return self._sparkSession.table(tableName)
 
 
 @patch(DataFrameWriter)

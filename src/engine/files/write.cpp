@@ -35,27 +35,11 @@ Layout split_columns(const Node& plan, const ast::WriteFiles& command, const Set
     if (!found)
       throw analysis_error("", fmt::format("Partition column {} not found in schema {}.", analyzer::quoted({name}),
                                            DataType::structure(fields_of(plan.output)).simple_string()));
-    const DataType& type = found->column->field.type;
-    if (type.is_nested() || type.is(TypeId::Null)) {
-      throw analysis_error("INVALID_PARTITION_COLUMN_DATA_TYPE",
-                           fmt::format("Cannot use \"{}\" for partition column.", type.sql()));
-    }
     layout.folders.push_back(found->column);
     std::erase(layout.data, found->column);
   }
-  if (!layout.data.empty()) return layout;
-  if (partition_by.empty())
-    throw analysis_error("EMPTY_SCHEMA_NOT_SUPPORTED_FOR_DATASOURCE", "A DataFrame without columns cannot be written.");
-  throw analysis_error("ALL_PARTITION_COLUMNS_NOT_ALLOWED", "Cannot use all columns for partition columns.");
-}
-
-// Whether the user chose the partitions, and so the number of files.
-bool ends_in_repartition(const Node& node) {
-  if (const auto* cached = node.as<CacheScan>()) return ends_in_repartition(*cached->source);
-  if (const auto* repartition = node.as<Repartition>()) return repartition->count.has_value();
-  const bool keeps_partitions = node.is<Project>() || node.is<Filter>() || node.is<EvalUdfs>() || node.is<Generate>() ||
-                                (node.is<Sort>() && !node.as<Sort>()->global);
-  return keeps_partitions && ends_in_repartition(*node.input());
+  check_layout(layout.data.size(), fields_of(layout.folders));
+  return layout;
 }
 
 // The buffered rows as a source for the statement that writes them.
@@ -141,6 +125,18 @@ StagedOutput::Replaces take_replaced(const ast::WriteFiles& command, formats::Op
 
 }  // namespace
 
+void check_layout(size_t data_columns, std::span<const Field> partition_columns) {
+  for (const Field& field : partition_columns) {
+    if (!field.type.is_nested() && !field.type.is(TypeId::Null) && !field.type.is(TypeId::Variant)) continue;
+    throw analysis_error("INVALID_PARTITION_COLUMN_DATA_TYPE",
+                         fmt::format("Cannot use \"{}\" for partition column.", field.type.sql()));
+  }
+  if (data_columns > 0) return;
+  if (partition_columns.empty())
+    throw analysis_error("EMPTY_SCHEMA_NOT_SUPPORTED_FOR_DATASOURCE", "A DataFrame without columns cannot be written.");
+  throw analysis_error("ALL_PARTITION_COLUMNS_NOT_ALLOWED", "Cannot use all columns for partition columns.");
+}
+
 Written write_files(Lowering& lowering, const Node& plan, const ast::WriteFiles& command) {
   for (const ColumnPtr& column : plan.output) {
     if (!column->field.type.contains(TypeId::CalendarInterval)) continue;
@@ -164,16 +160,18 @@ Written write_files(Lowering& lowering, const Node& plan, const ast::WriteFiles&
     const bool needs_new_path = command.mode == SaveMode::Ignore || command.mode == SaveMode::ErrorIfExists;
     if (needs_new_path && is_taken(*file_system(target, lowering.settings, cancellation), target)) {
       if (command.mode == SaveMode::Ignore) return {target};
-      throw analysis_error("PATH_ALREADY_EXISTS",
-                           fmt::format("Path {} already exists. Set mode as \"overwrite\" to overwrite the existing path.",
-                                       qualified(target)));
+      throw analysis_error(
+          "PATH_ALREADY_EXISTS",
+          fmt::format("Path {} already exists. Set mode as \"overwrite\" to overwrite the existing path.",
+                      qualified(target)));
     }
     StagedOutput output(target, replaces, lowering.settings, cancellation);
     write_rows(lowering, plan, layout, *writer, output);
     output.commit();
     return {target, output.folders()};
   } catch (const formats::FileError& failure) {
-    throw Error(ErrorKind::Execution, "TASK_WRITE_FAILED", fmt::format("Cannot write to {}: {}", target, failure.reason()));
+    throw Error(ErrorKind::Execution, "TASK_WRITE_FAILED",
+                fmt::format("Cannot write to {}: {}", target, failure.reason()));
   }
 }
 

@@ -12,6 +12,7 @@ struct Written {
   std::set<std::string> folders;  // those that got files, relative to the target
 };
 
+void check_layout(size_t data_columns, std::span<const Field> partition_columns);
 // Writes the rows of an optimized plan as the command says, and tells where.
 Written write_files(Lowering& lowering, const plan::Node& plan, const ast::WriteFiles& command);
 

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "engine/cache.h"
+#include "engine/cached_rows.h"
 #include "engine/lowering/lowering.h"
 
 namespace firesteel::engine {
@@ -8,31 +8,29 @@ namespace {
 
 using namespace plan;
 
-std::shared_ptr<const CachedRows::Contents> contents_of(Lowering& lowering, const CacheScan& scan) {
-  const std::scoped_lock lock(scan.rows->mutex);
-  if (scan.rows->contents) return scan.rows->contents;
-  const Fragment rows = lowering.lower(*scan.source, {.order = true, .partition = true});
+CachedRows::Contents compute(Lowering& lowering, const Node& source) {
+  const Fragment rows = lowering.lower(source, {.order = true, .partition = true});
   Texts columns;
   std::vector<DataType> types;
-  for (const ColumnPtr& column : scan.source->output) {
+  for (const ColumnPtr& column : source.output) {
     columns.push_back(column_name(column->id));
     types.push_back(column->field.type);
   }
-  return scan.rows->contents = std::make_shared<const CachedRows::Contents>(
-             CachedRows::Contents{buffer_runs(lowering.query, rows, columns, types, rows_per_piece), rows.placement});
+  CachedRows::Contents contents{buffer_runs(lowering.query, rows, columns, types, rows_per_piece), rows.placement};
+  for (const BufferedRun& run : contents.runs) contents.rows += run.rows.rows();
+  contents.ends_in_repartition = ends_in_repartition(source);
+  return contents;
 }
 
 }  // namespace
 
 Fragment lower(Lowering& lowering, const Node& node, const CacheScan& scan, const Needs& needs) {
-  const std::shared_ptr<const CachedRows::Contents> contents = contents_of(lowering, scan);
-  RowSource source{.pieces = contents->runs.size()};
-  for (const BufferedRun& run : contents->runs) source.rows += run.rows.rows();
+  const CachedRows::ContentsPtr contents =
+      scan.rows->fill([&] { return compute(lowering, *scan.source); }, lowering.query.cancellation());
+  RowSource source{.rows = contents->rows, .pieces = contents->runs.size()};
   std::vector<size_t> positions;
   for (const ColumnPtr& column : node.output) {
-    const Columns& stored = scan.source->output;
-    positions.push_back(std::ranges::find(stored, column->id, [](const ColumnPtr& each) { return each->id; }) -
-                        stored.begin());
+    positions.push_back(std::ranges::find(scan.columns, column->id) - scan.columns.begin());
     source.columns.emplace_back(column_name(column->id), column->field.type);
   }
   const PlaceColumns place(source, needs, contents->placement.partitions);

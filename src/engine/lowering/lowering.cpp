@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/cached_rows.h"
 #include "plan/file_set.h"
 #include "plan/rdd_rows.h"
 
@@ -28,11 +29,26 @@ Placement by_keys(const plan::Node& node, const Needs& needs, std::span<const pl
   return placement;
 }
 
+bool ends_in_repartition(const plan::Node& node) {
+  using namespace plan;
+  if (const auto* scan = node.as<CacheScan>()) {
+    const CachedRows::ContentsPtr contents = scan->rows->contents();
+    return contents ? contents->ends_in_repartition : ends_in_repartition(*scan->source);
+  }
+  if (const auto* repartition = node.as<Repartition>()) return repartition->count.has_value();
+  const bool keeps_partitions = node.is<Project>() || node.is<Filter>() || node.is<EvalUdfs>() || node.is<Generate>() ||
+                                (node.is<Sort>() && !node.as<Sort>()->global);
+  return keeps_partitions && ends_in_repartition(*node.input());
+}
+
 double estimate_rows(const plan::Node& node) {
   if (const auto* range = node.as<plan::Range>()) return static_cast<double>(range->rows);
   if (const auto* scan = node.as<plan::LocalScan>()) return static_cast<double>(scan->table->rows());
   if (const auto* scan = node.as<plan::RddScan>()) return scan->rows->estimate_rows();
-  if (const auto* scan = node.as<plan::CacheScan>()) return estimate_rows(*scan->source);
+  if (const auto* scan = node.as<plan::CacheScan>(); scan != nullptr && scan->rows) {
+    const plan::CachedRows::ContentsPtr contents = scan->rows->contents();
+    return contents ? static_cast<double>(contents->rows) : estimate_rows(*scan->source);
+  }
   double rows = 0;
   if (const auto* scan = node.as<plan::FileScan>()) {
     constexpr double bytes_per_row = 16;

@@ -79,6 +79,8 @@ Fragment lower(Lowering& lowering, const plan::Node& node, const plan::Repartiti
 // Where the rows of an operator stand that gives one for each value of these columns.
 Placement by_keys(const plan::Node& node, const Needs& needs, std::span<const plan::ColumnPtr> keys);
 
+// Whether the user chose the partitions, and so the number of files.
+bool ends_in_repartition(const plan::Node& node);
 // A rough count of the rows that a plan reads or makes.
 double estimate_rows(const plan::Node& node);
 // Up to about this many rows, Spark's adaptive execution leaves one partition after a shuffle.

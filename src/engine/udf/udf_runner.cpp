@@ -29,7 +29,8 @@ void find_udf_calls(const ExprPtr& expr, Exprs& calls) {
 }
 
 void find_udf_calls(const Node& node, Exprs& calls) {
-  if (const auto* cached = node.as<CacheScan>()) find_udf_calls(*cached->source, calls);
+  if (const auto* cached = node.as<CacheScan>(); cached != nullptr && cached->source)
+    find_udf_calls(*cached->source, calls);
   for (const PlanPtr& input : node.inputs) find_udf_calls(*input, calls);
   for (const ExprPtr& expr : node.exprs) find_udf_calls(expr, calls);
 }

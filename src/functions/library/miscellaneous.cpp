@@ -54,7 +54,7 @@ ExprPtr cast_to(Call& call) {
 
 ExprPtr current_schema(Call& call) {
   call.show_as("current_schema");
-  return text_literal("default");
+  return text_literal(call.context().settings.database());
 }
 
 ExprPtr collation(Call& call) {

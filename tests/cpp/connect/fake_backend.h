@@ -3,6 +3,7 @@
 #include <atomic>
 #include <thread>
 
+#include "common/error.h"
 #include "connect/backend.h"
 #include "plan/node.h"
 
@@ -47,8 +48,7 @@ class FakeBackend final : public Backend {
 
   std::optional<int64_t> count_partitions(const plan::PlanPtr&, const Request&) override { return 1; }
   void run(const ast::Command& /*command*/, const Request& /*request*/) override { ++script_.commands; }
-  void set_cached(const plan::PlanPtr& /*plan*/, bool /*cached*/) override {}
-  std::vector<std::string> view_names() override { return {}; }
+  Catalog& catalog() override { throw unsupported("a catalog"); }
   std::string explain(const plan::PlanPtr& /*plan*/, const Request& /*request*/) override { return "plan"; }
   std::vector<plan::UdfReport> report(const plan::PlanPtr& /*plan*/, const Request& /*request*/) override { return {}; }
 
