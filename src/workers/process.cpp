@@ -178,12 +178,12 @@ bool Process::send(const Message& message, const Cancellation& cancellation) {
 }
 
 std::optional<Message> Process::receive(const Cancellation& cancellation) {
-  constexpr uint64_t max_parts = 3;
+  constexpr uint64_t max_parts = uint64_t{1} << 24;
   std::array<uint64_t, 2> header{};
-  std::array<uint64_t, max_parts> sizes{};
   if (!read(header.data(), sizeof header, cancellation)) return std::nullopt;
   const auto [tag, count] = header;
-  if (tag > static_cast<uint64_t>(Tag::Finished) || count > max_parts) return std::nullopt;
+  if (tag > static_cast<uint64_t>(Tag::Updates) || count > max_parts) return std::nullopt;
+  std::vector<uint64_t> sizes(count);
   if (!read(sizes.data(), count * sizeof(uint64_t), cancellation)) return std::nullopt;
   Message message{static_cast<Tag>(tag), std::vector<std::string>(count)};
   for (size_t i = 0; i < count; ++i) {
