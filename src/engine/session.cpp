@@ -7,6 +7,7 @@
 #include "common/overloaded.h"
 #include "engine/catalog/session_catalog.h"
 #include "engine/duck/database.h"
+#include "engine/duck/row_buffer.h"
 #include "engine/files/listing.h"
 #include "engine/files/parquet_footers.h"
 #include "engine/files/write.h"

@@ -192,8 +192,9 @@ class Digests::Writer {
   }
 
   void add(const MapPartitions& partitions) {
-    const auto& [function, keys, order, names] = *partitions.map;
-    write(function, keys, order, names);
+    const auto& [function, keys, order, arguments, keywords, details] = *partitions.map;
+    write(function, keys, order, arguments, keywords, details.size());
+    for (const auto& [key, value] : details) write(key, value);
   }
 
   void add(const Recursion& recursion) {
