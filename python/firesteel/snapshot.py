@@ -26,7 +26,14 @@ from types import (
 from typing import Any, NamedTuple
 
 from firesteel import bytecode, library_names, local_time, models
-from firesteel.captured import adds_numbers, as_call, as_stand_in, has_default_decimal_context, named_tuple_fields, type_name
+from firesteel.captured import (
+    adds_numbers,
+    as_call,
+    as_stand_in,
+    has_default_decimal_context,
+    named_tuple_fields,
+    type_name,
+)
 
 MAX_INSTRUCTIONS = 50_000
 MAX_ITEMS = 10_000_000
@@ -317,7 +324,9 @@ class _Snapshot:
             self.may_rebind |= name in _REBINDERS or name.endswith(("an attribute", "DELETE_ATTR", "DELETE_DEREF"))
 
 
-def _without_stores_of_accumulators(instructions: list[bytecode.Instruction], source: _Code) -> list[bytecode.Instruction]:
+def _without_stores_of_accumulators(
+    instructions: list[bytecode.Instruction], source: _Code
+) -> list[bytecode.Instruction]:
     """`total += n` stores back the very accumulator that it has added to."""
     variables = bytecode.variable_names(source.code)
 
@@ -327,7 +336,9 @@ def _without_stores_of_accumulators(instructions: list[bytecode.Instruction], so
         return each.op == "store_cell" and variables[each.number] in source.accumulator_cells
 
     return [
-        each._replace(op="pop", operand=None) if stores_one(each) and before[:3] == ("apply", 2, "operator.iadd") else each
+        each._replace(op="pop", operand=None)
+        if stores_one(each) and before[:3] == ("apply", 2, "operator.iadd")
+        else each
         for before, each in zip([instructions[0], *instructions], instructions, strict=False)
     ]
 

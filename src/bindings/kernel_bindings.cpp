@@ -2,9 +2,9 @@
 
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
-#include <nanobind/stl/variant.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/tuple.h>
+#include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
 #include "arrow/ipc.h"
@@ -43,7 +43,8 @@ class CompiledUdf {
               std::string time_zone, std::vector<bool> unused_fields)
       : signature_{.mode = mode_named(mode),
                    .result = data_type_from_json(result),
-                   .session_time_zone = std::move(time_zone), .unused_fields = std::move(unused_fields)} {
+                   .session_time_zone = std::move(time_zone),
+                   .unused_fields = std::move(unused_fields)} {
     const DataType arguments = data_type_from_json(columns);
     for (const Field& field : arguments.fields()) signature_.arguments.push_back({field.type, field.nullable});
     auto outcome = compiler::compile(view_of(snapshot), signature_);
@@ -59,12 +60,14 @@ class CompiledUdf {
   bool never_raises() const { return compiler::never_raises(*program_); }
   std::vector<std::pair<bool, std::vector<bool>>> argument_uses() const {
     std::vector<std::pair<bool, std::vector<bool>>> uses;
-    for (const auto& [is_read, fields_read] : compiler::argument_uses(*program_)) uses.emplace_back(is_read, fields_read);
+    for (const auto& [is_read, fields_read] : compiler::argument_uses(*program_))
+      uses.emplace_back(is_read, fields_read);
     return uses;
   }
   void cancel() { cancellation_.cancel(); }
 
-  std::tuple<nb::bytes, std::vector<uint32_t>, std::string, Sums> run(const nb::bytes& stream, size_t times, std::string_view execution) {
+  std::tuple<nb::bytes, std::vector<uint32_t>, std::string, Sums> run(const nb::bytes& stream, size_t times,
+                                                                      std::string_view execution) {
     const Table table = arrow::decode(view_of(stream));
     const std::vector<ColumnView> columns = table.views();
     codegen::KernelOutcome outcome;
@@ -98,7 +101,8 @@ class CompiledUdf {
 
 void bind_kernels(nb::module_& module) {
   nb::class_<CompiledUdf>(module, "CompiledUdf", "Raises ValueError, with the reason, for a UDF that does not compile.")
-      .def(nb::init<const nb::bytes&, std::string_view, std::string_view, std::string_view, std::string, std::vector<bool>>())
+      .def(nb::init<const nb::bytes&, std::string_view, std::string_view, std::string_view, std::string,
+                    std::vector<bool>>())
       .def("ir", &CompiledUdf::ir)
       .def("llvm", &CompiledUdf::llvm)
       .def("generate", &CompiledUdf::generate)

@@ -32,7 +32,8 @@ bool any_instruction(const Program& program, Test test) {
 
 // Whether rows are likely to take memory. What others take is freed after the batch.
 bool allocates(const compiler::Function& function, const Instruction& instruction) {
-  if (instruction.op == Op::Argument) return !function.values[instruction.result].kinds.within(scalar_kinds | Kind::Str | Kind::Bytes);
+  if (instruction.op == Op::Argument)
+    return !function.values[instruction.result].kinds.within(scalar_kinds | Kind::Str | Kind::Bytes);
   if (instruction.op != Op::Call || function.values[instruction.result].kinds.empty()) return false;
   const auto is_object = [](const compiler::Operand& each) { return !each.kinds.within(scalar_kinds); };
   return !function.values[instruction.result].kinds.within(scalar_kinds) ||
@@ -40,7 +41,8 @@ bool allocates(const compiler::Function& function, const Instruction& instructio
 }
 
 bool leaves_effects(const compiler::Function& /*function*/, const Instruction& instruction) {
-  return instruction.entry != nullptr && (instruction.entry->name == "native.write" || instruction.entry->name == "native.accumulate");
+  return instruction.entry != nullptr &&
+         (instruction.entry->name == "native.write" || instruction.entry->name == "native.accumulate");
 }
 
 class BatchLoop {
@@ -60,7 +62,8 @@ class BatchLoop {
     result_ = load(offsetof(BatchFrame, result));
     result_cells_ = load(offsetof(BatchFrame, result_cells));
     result_validity_ = load(offsetof(BatchFrame, result_validity));
-    if (!has_lanes && program_.specialised[0].size() <= largest_with_dense_loop && !any_instruction(program_, allocates)) {
+    if (!has_lanes && program_.specialised[0].size() <= largest_with_dense_loop &&
+        !any_instruction(program_, allocates)) {
       LLVMBasicBlockRef general = emit_.new_block();
       emit_.leave_if(LLVMBuildIsNull(emit_, load(offsetof(BatchFrame, is_dense)), ""), general, false);
       emit_loop(true);
@@ -96,7 +99,8 @@ class BatchLoop {
                .on_exit = exit,
                .on_failure = exit,
                .read_argument = [this](size_t column) { return read(*program_.arguments[column], inputs_[column]); },
-               .give_back = [this](Words result, const compiler::Operand& operand) { store(*program_.result, result, operand); }});
+               .give_back = [this](Words result,
+                                   const compiler::Operand& operand) { store(*program_.result, result, operand); }});
     emit_.move_to(exit);
     emit_.call_host(reinterpret_cast<const void*>(&exit_row), true);
     LLVMBuildBr(emit_, next_);

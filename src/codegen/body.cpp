@@ -12,8 +12,8 @@ using python::Kind;
 using python::KindSet;
 
 // Their values keep nothing but the kind in their second word.
-constexpr KindSet bare_kinds =
-    python::number_kinds | python::container_kinds | Kind::None | Kind::Date | Kind::TimeDelta | Kind::Exception | Kind::Prepared;
+constexpr KindSet bare_kinds = python::number_kinds | python::container_kinds | Kind::None | Kind::Date |
+                               Kind::TimeDelta | Kind::Exception | Kind::Prepared;
 // In a larger function, inlining costs more compile time than it is likely to win back.
 constexpr size_t largest_with_inlining = 1500;
 

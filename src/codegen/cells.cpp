@@ -13,7 +13,9 @@ bool is_read_directly(const ColumnType& type, const compiler::Program& program) 
   return type.kind <= Kind::Bytes || type.kind == Kind::Date || type.kind == Kind::DateTime;
 }
 
-bool is_stored_directly(const ColumnType& type) { return type.storage <= Storage::Text && type.storage != Storage::Int128; }
+bool is_stored_directly(const ColumnType& type) {
+  return type.storage <= Storage::Text && type.storage != Storage::Int128;
+}
 
 LLVMTypeRef cell_type(const Emitter& emit, Storage storage) {
   if (storage == Storage::Text) return emit.words_type;

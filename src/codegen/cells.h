@@ -16,7 +16,8 @@ bool is_stored_directly(const python::ColumnType& type);
 
 LLVMTypeRef cell_type(const Emitter& emit, Storage storage);
 // Of a cell that is not null. A date or time may fail.
-Words read_present(Emitter& emit, const python::ColumnType& type, const compiler::Program& program, LLVMValueRef address);
+Words read_present(Emitter& emit, const python::ColumnType& type, const compiler::Program& program,
+                   LLVMValueRef address);
 // For a result that is not text.
 LLVMValueRef as_cell(const Emitter& emit, const python::ColumnType& type, Words result);
 

@@ -26,7 +26,9 @@ LLVMAttributeRef attribute(LLVMContextRef context, std::string_view name, uint64
 
 }  // namespace
 
-bool is_inlined(const python::Entry& entry) { return hot_name_of(reinterpret_cast<const void*>(entry.thunk)) != nullptr; }
+bool is_inlined(const python::Entry& entry) {
+  return hot_name_of(reinterpret_cast<const void*>(entry.thunk)) != nullptr;
+}
 
 void add_attribute(LLVMValueRef function, std::string_view name, uint64_t value, LLVMAttributeIndex place) {
   LLVMContextRef context = LLVMGetModuleContext(LLVMGetGlobalParent(function));
@@ -83,7 +85,8 @@ LLVMValueRef Emitter::start_without_frame(LLVMValueRef function) {
   function_ = function;
   shared_arguments_.clear();
   move_to(new_block());
-  return row_context_ = LLVMBuildAlloca(builder_, LLVMArrayType2(word_type, sizeof(python::Context) / sizeof(uint64_t)), "");
+  return row_context_ =
+             LLVMBuildAlloca(builder_, LLVMArrayType2(word_type, sizeof(python::Context) / sizeof(uint64_t)), "");
 }
 
 void Emitter::leave_if(LLVMValueRef condition, LLVMBasicBlockRef target, bool is_rare) const {

@@ -75,7 +75,8 @@ Value Interpreter::call(BatchFrame& frame, size_t function, std::vector<Value>& 
         break;
       default:
         values[instruction.result] = evaluate(frame, instruction, depth);
-        if (!instruction.targets.empty() && values[instruction.result].is(Kind::Failed)) next = enter(instruction.targets[0]);
+        if (!instruction.targets.empty() && values[instruction.result].is(Kind::Failed))
+          next = enter(instruction.targets[0]);
     }
   }
 }

@@ -14,8 +14,8 @@
 
 #include "codegen/batch_loop.h"
 #include "codegen/hot_bitcode.h"
-#include "common/error.h"
 #include "codegen/lanes.h"
+#include "common/error.h"
 
 namespace firesteel::codegen {
 namespace {
@@ -25,7 +25,8 @@ constexpr const char* passes =
     "globaldce,function(simplifycfg,sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,jump-threading,"
     "correlated-propagation,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,adce)";
 constexpr const char* vector_passes =
-    "function(instcombine<no-verify-fixpoint>,lower-switch,loop-vectorize<vectorize-forced-only;interleave-forced-only>,"
+    "function(instcombine<no-verify-fixpoint>,lower-switch,loop-vectorize<vectorize-forced-only;interleave-forced-only>"
+    ","
     "instcombine<no-verify-fixpoint>,simplifycfg)";
 
 std::string lanes_name(const std::string& name) { return name + "_lanes"; }

@@ -1,18 +1,18 @@
 #include "codegen/kernel.h"
 
 #include <algorithm>
+#include <atomic>
 #include <list>
 #include <mutex>
 #include <numeric>
 #include <utility>
-#include <atomic>
 
 #include "codegen/batch_loop.h"
+#include "codegen/interpreter.h"
 #include "codegen/jit.h"
+#include "codegen/lane_runner.h"
 #include "codegen/repeated_values.h"
 #include "common/owned_column.h"
-#include "codegen/interpreter.h"
-#include "codegen/lane_runner.h"
 
 namespace firesteel::codegen {
 
@@ -41,7 +41,8 @@ class Kernel {
 
 namespace {
 
-// In instructions, which take the interpreter some 5 ns each. LLVM takes about 8 ms, and 0.1 ms for each in the program.
+// In instructions, which take the interpreter some 5 ns each. LLVM takes about 8 ms, and 0.1 ms for each in the
+// program.
 int64_t fuel_for(const compiler::Program& program, Execution execution) {
   if (execution != Execution::Adaptive) return execution == Execution::Interpreted ? INT64_MAX : 0;
   int64_t fuel = 400'000;
@@ -52,7 +53,8 @@ int64_t fuel_for(const compiler::Program& program, Execution execution) {
 bool try_to_add(AccumulatorSum& to, const python::Addition& addition) {
   if (double* sum = std::get_if<double>(&to.sum)) return *sum += addition.term.to_float(), true;
   int64_t sum = 0;
-  if (addition.term.is(python::Kind::Float) || __builtin_add_overflow(std::get<int64_t>(to.sum), addition.term.as_int(), &sum))
+  if (addition.term.is(python::Kind::Float) ||
+      __builtin_add_overflow(std::get<int64_t>(to.sum), addition.term.as_int(), &sum))
     return false;
   to.sum = sum;
   return true;
@@ -212,7 +214,8 @@ void KernelRunner::State::run_rows(BatchFrame& frame, size_t first, size_t end) 
 bool KernelRunner::State::run_once_for_each_value(const Batch& arguments, ColumnWriter& result) {
   const compiler::Program& program = *kernel->program;
   const bool has_lanes = kernel->has_code() && kernel->code().lanes != nullptr;  // They are faster still.
-  if (!program.is_pure || has_lanes || program.result->storage >= Storage::List || !repeated.find(arguments)) return false;
+  if (!program.is_pure || has_lanes || program.result->storage >= Storage::List || !repeated.find(arguments))
+    return false;
   const Batch distinct = repeated.distinct();
   OwnedColumn results(program.result->type, distinct.rows);
   run(distinct, results);

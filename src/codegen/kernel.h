@@ -47,7 +47,8 @@ struct KernelOutcome {
 // One thread's means to run a kernel.
 class KernelRunner {
  public:
-  KernelRunner(std::shared_ptr<const Kernel> kernel, const Cancellation& cancellation, Execution execution = Execution::MachineCode);
+  KernelRunner(std::shared_ptr<const Kernel> kernel, const Cancellation& cancellation,
+               Execution execution = Execution::MachineCode);
   ~KernelRunner();
 
   // The outcome is valid until the next call. Throws if cancelled.

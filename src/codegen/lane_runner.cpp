@@ -11,7 +11,8 @@ namespace {
 template <class Cell>
 void gather(const ColumnView& column, size_t rows, void* to) {
   const auto* cells = static_cast<const Cell*>(column.cells);
-  std::transform(column.selection, column.selection + rows, static_cast<Cell*>(to), [=](uint32_t cell) { return cells[cell]; });
+  std::transform(column.selection, column.selection + rows, static_cast<Cell*>(to),
+                 [=](uint32_t cell) { return cells[cell]; });
 }
 
 // For whole groups of eight rows.
@@ -36,7 +37,10 @@ LaneInput LaneRunner::flatten(const ColumnView& column, Storage storage, size_t 
   if (column.selection != nullptr) {
     into.cells.resize(rows);
     const size_t size = cell_size(storage);
-    const auto gather_cells = size == 1 ? gather<uint8_t> : size == 2 ? gather<uint16_t> : size == 4 ? gather<uint32_t> : gather<uint64_t>;
+    const auto gather_cells = size == 1   ? gather<uint8_t>
+                              : size == 2 ? gather<uint16_t>
+                              : size == 4 ? gather<uint32_t>
+                                          : gather<uint64_t>;
     gather_cells(column, rows, into.cells.data());
     input.cells = into.cells.data();
   }
@@ -70,7 +74,8 @@ void LaneRunner::read_outcomes(ColumnWriter& result) {
   left_.clear();
   for (size_t first = 0; first < bytes.size(); first += 64) {
     const runtime::Window<64> window(runtime::after(bytes, first));
-    if (const uint64_t nulls = window.equal_to(static_cast<char>(LaneOutcome::Null))) result.validity()[first / 64] &= ~nulls;
+    if (const uint64_t nulls = window.equal_to(static_cast<char>(LaneOutcome::Null)))
+      result.validity()[first / 64] &= ~nulls;
     for (uint64_t redo = window.equal_to(static_cast<char>(LaneOutcome::Redo)); redo != 0; redo &= redo - 1)
       left_.push_back(static_cast<uint32_t>(first + std::countr_zero(redo)));
   }

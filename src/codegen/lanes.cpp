@@ -43,7 +43,8 @@ bool has_only_plain_paths(const Function& function) {
   is_reached[0] = true;
   bool gives_result = false;
   for (size_t id = 0; id < function.blocks.size(); ++id) {
-    for (const Instruction& each : is_reached[id] ? std::span(function.blocks[id].instructions) : std::span<Instruction>()) {
+    for (const Instruction& each :
+         is_reached[id] ? std::span(function.blocks[id].instructions) : std::span<Instruction>()) {
       if (!admits(function, each) && !is_rare(function, each)) return false;
       if (!admits(function, each)) break;
       gives_result |= each.op == Op::Return && each.operands[0].kinds != Kind::None;
@@ -56,8 +57,10 @@ bool has_only_plain_paths(const Function& function) {
 
 template <class Visit>
 void for_each_instruction(LLVMValueRef function, Visit visit) {
-  for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block != nullptr; block = LLVMGetNextBasicBlock(block)) {
-    for (LLVMValueRef each = LLVMGetFirstInstruction(block); each != nullptr; each = LLVMGetNextInstruction(each)) visit(each);
+  for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block != nullptr;
+       block = LLVMGetNextBasicBlock(block)) {
+    for (LLVMValueRef each = LLVMGetFirstInstruction(block); each != nullptr; each = LLVMGetNextInstruction(each))
+      visit(each);
   }
 }
 
@@ -109,7 +112,8 @@ std::optional<std::array<LLVMValueRef, 2>> spelled_out(const Emitter& emit, LLVM
   LLVMValueRef b = LLVMGetOperand(call, 1);
   if (multiplies) return {{LLVMBuildMul(emit, a, b, ""), product_overflows(emit, a, b)}};
   LLVMValueRef result = adds ? LLVMBuildAdd(emit, a, b, "") : LLVMBuildSub(emit, a, b, "");
-  LLVMValueRef signs = LLVMBuildAnd(emit, LLVMBuildXor(emit, a, result, ""), LLVMBuildXor(emit, b, adds ? result : a, ""), "");
+  LLVMValueRef signs =
+      LLVMBuildAnd(emit, LLVMBuildXor(emit, a, result, ""), LLVMBuildXor(emit, b, adds ? result : a, ""), "");
   return {{result, LLVMBuildICmp(emit, LLVMIntSLT, signs, emit.word(uint64_t{0}), "")}};
 }
 
@@ -140,7 +144,9 @@ LaneLoop::LaneLoop(Emitter& emitter, const compiler::Program& program, const cha
   for (const LLVMAttributeIndex written : {2, 3}) add_attribute(function_, "noalias", 0, written);
   LLVMValueRef context = emit_.start_without_frame(function_);
   for (size_t i = 0; i < program.arguments.size(); ++i) {
-    const auto part = [&](size_t offset) { return emit_.load_pointer(LLVMGetParam(function_, 0), i * sizeof(LaneInput) + offset); };
+    const auto part = [&](size_t offset) {
+      return emit_.load_pointer(LLVMGetParam(function_, 0), i * sizeof(LaneInput) + offset);
+    };
     inputs_.emplace_back(part(offsetof(LaneInput, cells)), part(offsetof(LaneInput, nulls)));
   }
   LLVMValueRef rows = LLVMBuildNUWMul(emit_, LLVMGetParam(function_, 3), emit_.word(lane_count), "");
@@ -172,7 +178,8 @@ LaneLoop::LaneLoop(Emitter& emitter, const compiler::Program& program, const cha
   emit_.move_to(done);
   LLVMBuildRetVoid(emit_);
   emit_.move_to(redo_);
-  finish_row(emit_.word(static_cast<uint64_t>(LaneOutcome::Redo)), cell_ != nullptr ? LLVMGetUndef(LLVMTypeOf(cell_)) : nullptr);
+  finish_row(emit_.word(static_cast<uint64_t>(LaneOutcome::Redo)),
+             cell_ != nullptr ? LLVMGetUndef(LLVMTypeOf(cell_)) : nullptr);
 
   emit_.move_to(body);
   const Function& function = program.specialised[0];
@@ -200,7 +207,8 @@ Words LaneLoop::read(size_t column) {
   // A date fails whether or not its cell is null, as the Context keeps the failure.
   emit_.leave_if(emit_.equal(value.meta, emit_.meta(Kind::Failed)), redo_, true);
   LLVMTypeRef byte = emit_.integer_type(8);
-  LLVMValueRef is_null = LLVMBuildIsNotNull(emit_, LLVMBuildLoad2(emit_, byte, emit_.element(byte, nulls, row_), ""), "");
+  LLVMValueRef is_null =
+      LLVMBuildIsNotNull(emit_, LLVMBuildLoad2(emit_, byte, emit_.element(byte, nulls, row_), ""), "");
   return {LLVMBuildSelect(emit_, is_null, emit_.word(uint64_t{0}), value.payload, ""),
           LLVMBuildSelect(emit_, is_null, emit_.meta(Kind::None), value.meta, "")};
 }
@@ -221,7 +229,8 @@ void LaneLoop::finish_row(LLVMValueRef outcome, LLVMValueRef cell) {
   LLVMBuildBr(emit_, next_);
 }
 
-// What leads to a block with a call leads to `redo_` instead. The next pass, which must be simplifycfg, drops the block.
+// What leads to a block with a call leads to `redo_` instead. The next pass, which must be simplifycfg, drops the
+// block.
 void LaneLoop::cut_off_calls() const {
   std::set<LLVMBasicBlockRef> with_calls;
   for_each_instruction(function_, [&](LLVMValueRef each) {

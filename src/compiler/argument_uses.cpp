@@ -1,4 +1,5 @@
-// What a UDF may look at in its arguments. This is read from the bytecode: a row that exits runs code that the IR lacks.
+// What a UDF may look at in its arguments. This is read from the bytecode: a row that exits runs code that the IR
+// lacks.
 
 #include <algorithm>
 #include <array>
@@ -18,7 +19,9 @@ bool can_see_variables(const Object& object) {
           std::ranges::count(names, object.name.substr(object.name.rfind('.') + 1)) > 0);
 }
 
-std::string_view text_in(const Step& step) { return step.operand.is(Kind::Str) ? python::Str::from(step.operand).text : ""; }
+std::string_view text_in(const Step& step) {
+  return step.operand.is(Kind::Str) ? python::Str::from(step.operand).text : "";
+}
 bool applies(const Step& step, std::string_view name) { return step.opcode == Opcode::Apply && text_in(step) == name; }
 
 // Whether `steps` only ask if the Row before them is there.

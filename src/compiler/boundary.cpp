@@ -78,7 +78,8 @@ Sym without_unused_fields(Builder& builder, const ColumnType& type, Sym result) 
   result = materialise(builder, without_unused_fields(builder, type, result));
   builder.divert(builder.is(result, Kind::None), true, [&] { builder.give_back(builder.none()); });
   constexpr int64_t exact_in_any_float = int64_t{1} << 24;
-  const std::optional<int64_t> whole = builder.kinds_of(result) == Kind::Int ? builder.integer_of(result) : std::nullopt;
+  const std::optional<int64_t> whole =
+      builder.kinds_of(result) == Kind::Int ? builder.integer_of(result) : std::nullopt;
   if (whole && *whole >= -exact_in_any_float && *whole <= exact_in_any_float && type.kind == Kind::Float &&
       type.contract != Contract::Pickle) {
     builder.give_back(builder.constant(python::Value::floating(static_cast<double>(*whole))));  // as in `return 0`

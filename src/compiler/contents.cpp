@@ -58,7 +58,8 @@ Contents rely_on(Builder& builder, Sym container) {
 bool is_sequence(Builder& builder, Sym value) { return builder.kinds_of(value).within(python::Sequence::kinds); }
 
 bool takes_item(Builder& builder, const Entry& entry, const Syms& arguments) {
-  if (is_among(entry.name, {"operator.getitem", "dict.get"}) && builder.kinds_of(arguments[0]) == Kind::Dict) return true;
+  if (is_among(entry.name, {"operator.getitem", "dict.get"}) && builder.kinds_of(arguments[0]) == Kind::Dict)
+    return true;
   return is_among(entry.name, {"native.item_at", "native.tuple_item", "operator.getitem", "list.pop"}) &&
          is_sequence(builder, arguments[0]);
 }
@@ -84,7 +85,8 @@ KindSet kinds_of_each(Builder& builder, const Syms& values, size_t first, size_t
 Contents contents_of_new(Builder& builder, const Entry& entry, const Syms& arguments) {
   const std::string_view name = entry.name;
   const size_t count = arguments.size();
-  if (is_among(name, {"str.split", "str.rsplit", "str.splitlines", "str.partition", "str.rpartition"})) return {Kind::Str};
+  if (is_among(name, {"str.split", "str.rsplit", "str.splitlines", "str.partition", "str.rpartition"}))
+    return {Kind::Str};
   if (name == "re.Pattern.findall") return {Kind::Str | Kind::Tuple};
   if (name == "re.Pattern.split") return {Kind::Str | Kind::None};
   if (name == "re.Match.groups") return {builder.kinds_of(arguments[1]) | Kind::Str};
@@ -104,7 +106,8 @@ KindSet kinds_added(Builder& builder, const Entry& entry, const Syms& arguments)
   }
   if (is_among(entry.name, {"list.append", "list.insert", "operator.setitem", "dict.setdefault"}))
     return builder.kinds_of(arguments.back());
-  const bool merges = entry.name == "native.merge_dict" || (entry.name == "list.extend" && is_sequence(builder, arguments[1]));
+  const bool merges =
+      entry.name == "native.merge_dict" || (entry.name == "list.extend" && is_sequence(builder, arguments[1]));
   return merges ? rely_on(builder, arguments[1]).kinds : KindSet::any();
 }
 
@@ -119,14 +122,17 @@ Sym field_by_name(Builder& builder, const Entry& entry, const Syms& arguments) {
   if (entry.name != "native.field" && entry.name != "operator.getitem") return nullptr;
   const ColumnType* record = record_of(builder, arguments[0]);
   const std::optional<Value> name = builder.constant_of(arguments[1]);
-  if (record == nullptr || builder.kinds_of(arguments[0]) != Kind::Tuple || !name || !name->is(Kind::Str)) return nullptr;
+  if (record == nullptr || builder.kinds_of(arguments[0]) != Kind::Tuple || !name || !name->is(Kind::Str))
+    return nullptr;
   const auto found = std::ranges::find(record->field_names, python::Str::from(*name).text);
-  if (found == record->field_names.end() || (entry.name == "native.field" && python::is_tuples_own(*found))) return nullptr;
+  if (found == record->field_names.end() || (entry.name == "native.field" && python::is_tuples_own(*found)))
+    return nullptr;
   return call_entry(builder, "native.tuple_item", {arguments[0], builder.integer(found - record->field_names.begin())});
 }
 
 KindSet kinds_of_result(Builder& builder, const Entry& entry, const Syms& arguments) {
-  if (const ColumnType* field = field_taken(builder, entry, arguments)) return kinds_of_cells(*field) & entry.result.kinds;
+  if (const ColumnType* field = field_taken(builder, entry, arguments))
+    return kinds_of_cells(*field) & entry.result.kinds;
   if (entry.result.kinds != KindSet::any() || !takes_item(builder, entry, arguments)) return entry.result.kinds;
   return rely_on(builder, arguments[0]).kinds | (entry.name == "dict.get" ? builder.kinds_of(arguments[2]) : KindSet());
 }
@@ -145,7 +151,8 @@ void note_result(Builder& builder, const Entry& entry, const Syms& arguments, Sy
 }
 
 void note_growth(Builder& builder, const Entry& entry, const Syms& arguments) {
-  const KindSet changed = entry.is_mutator ? builder.kinds_of(arguments[0]) & entry.parameters[0].type.kinds : KindSet();
+  const KindSet changed =
+      entry.is_mutator ? builder.kinds_of(arguments[0]) & entry.parameters[0].type.kinds : KindSet();
   const KindSet added = changed.overlaps(growing_kinds) ? kinds_added(builder, entry, arguments) : KindSet();
   if (added.empty()) return;
   Wagers& wagers = builder.compilation().wagers;

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "compiler/program.h"
-#include "runtime/python/table.h"
 #include "compiler/uses.h"
+#include "runtime/python/table.h"
 
 namespace firesteel::compiler {
 namespace {

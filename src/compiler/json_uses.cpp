@@ -26,7 +26,9 @@ JsonNeeds& member_of(JsonNeeds& needs, std::string_view key) {
   return found != needs.members.end() ? *found : needs.members.emplace_back(JsonNeeds{.key = key});
 }
 
-JsonNeeds& elements_of(JsonNeeds& needs) { return needs.elements.empty() ? needs.elements.emplace_back() : needs.elements[0]; }
+JsonNeeds& elements_of(JsonNeeds& needs) {
+  return needs.elements.empty() ? needs.elements.emplace_back() : needs.elements[0];
+}
 
 class JsonUses {
  public:

@@ -31,9 +31,9 @@ class Specialiser {
   void run() {
     // Each looks at the uses as they were, so those that move operands come last.
     uses_ = uses_in(function_);
-    for (const auto rule : {&Specialiser::decode_only_what_is_read, &Specialiser::read_single_digits,
-                            &Specialiser::join_without_a_list, &Specialiser::look_up_in_table,
-                            &Specialiser::translate_by_table}) {
+    for (const auto rule :
+         {&Specialiser::decode_only_what_is_read, &Specialiser::read_single_digits, &Specialiser::join_without_a_list,
+          &Specialiser::look_up_in_table, &Specialiser::translate_by_table}) {
       for (Block& block : function_.blocks) {
         for (Instruction& instruction : block.instructions) {
           if (instruction.op == Op::Call) (this->*rule)(instruction);
@@ -54,11 +54,13 @@ class Specialiser {
     if (!calls(call, "json.loads") || call.operands[0].kinds != Kind::Str) return;
     python::JsonNeeds needs = json_needs_of(function_, uses_, call.result);
     if (needs.is_whole) return;
-    replace(call, "native.json_parts", {call.operands[0], call.operands[1], pointer_to(&program_.keep(std::move(needs)))});
+    replace(call, "native.json_parts",
+            {call.operands[0], call.operands[1], pointer_to(&program_.keep(std::move(needs)))});
   }
 
   void read_single_digits(Instruction& call) {
-    if ((!calls(call, "native.item_at") && !calls(call, "operator.getitem")) || call.operands[0].kinds != Kind::Str) return;
+    if ((!calls(call, "native.item_at") && !calls(call, "operator.getitem")) || call.operands[0].kinds != Kind::Str)
+      return;
     for (const Use& use : uses_[call.result]) {
       Instruction& user = *use.instruction;
       if (calls(user, "int") && user.operands.size() == 1) replace(user, "native.digit_of", user.operands);
@@ -69,7 +71,8 @@ class Specialiser {
   void join_without_a_list(Instruction& list) {
     if (!calls(list, "native.list") || !list.operands.empty()) return;
     const auto appends_text = [](const Use& use) {
-      return calls(*use.instruction, "list.append") && use.position == 0 && use.instruction->operands[1].kinds == Kind::Str;
+      return calls(*use.instruction, "list.append") && use.position == 0 &&
+             use.instruction->operands[1].kinds == Kind::Str;
     };
     const std::vector<Use>& uses = uses_[list.result];
     const auto other = std::ranges::find_if_not(uses, appends_text);
@@ -81,7 +84,8 @@ class Specialiser {
     function_.values[list.result].kinds = Kind::Prepared;
     replace(list, "native.text_buffer", {});
     for (const Use& use : uses) {
-      if (&use != &*other) replace(*use.instruction, "native.append_text", {buffer, use.instruction->operands[1], separator});
+      if (&use != &*other)
+        replace(*use.instruction, "native.append_text", {buffer, use.instruction->operands[1], separator});
     }
     replace(join, "native.joined_text", {buffer, separator});
   }
@@ -94,7 +98,8 @@ class Specialiser {
     if (instead.empty() || !call.operands[1].kinds.within(ConstantTable::Key::kinds)) return;
     const std::optional<Value> container = constant_of(call.operands[0]);
     if (!container || !container->is(python::container_kinds)) return;
-    const bool is_plain_dict = container->is(Kind::Dict) && container->as<python::Dict>().type == python::Dict::Class::Dict;
+    const bool is_plain_dict =
+        container->is(Kind::Dict) && container->as<python::Dict>().type == python::Dict::Class::Dict;
     if (instead == "native.table_item" && !is_plain_dict) return;
     const auto [known, is_first] = tables_.try_emplace({container->payload, container->meta});
     if (std::optional<ConstantTable> table = is_first ? ConstantTable::of(*container) : std::nullopt)

@@ -10,7 +10,8 @@ namespace firesteel::formats {
 void while_reading(const std::string& path, const std::function<void()>& work) {
   const auto failure = [&](std::string_view subclass, std::string_view cause) {
     return Error(ErrorKind::Execution, fmt::format("FAILED_READ_FILE.{}", subclass),
-                 fmt::format("Encountered error while reading file {}{}. {}", path.starts_with('/') ? "file://" : "", path, cause));
+                 fmt::format("Encountered error while reading file {}{}. {}", path.starts_with('/') ? "file://" : "",
+                             path, cause));
   };
   try {
     work();

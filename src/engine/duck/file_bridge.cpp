@@ -57,7 +57,8 @@ class Bridge final : public duckdb::FileSystem {
   int64_t Write(FileHandle& handle, void* bytes, int64_t size) override {
     BridgedFile& file = ours(handle);
     guarded(file.callback, [&] {
-      std::get<FileSink>(file.callback.target).bytes.write({static_cast<const char*>(bytes), static_cast<size_t>(size)});
+      std::get<FileSink>(file.callback.target)
+          .bytes.write({static_cast<const char*>(bytes), static_cast<size_t>(size)});
     });
     file.written += size;
     return size;

@@ -45,7 +45,8 @@ class FileWriter {
 
   virtual std::string extension() const = 0;
   // Writes the rows of a fragment in its order. `values` is SQL for each field.
-  virtual void write(Query& query, const Fragment& rows, const Texts& values, std::unique_ptr<formats::ByteSink> file) = 0;
+  virtual void write(Query& query, const Fragment& rows, const Texts& values,
+                     std::unique_ptr<formats::ByteSink> file) = 0;
 };
 
 // These take the options that they honour. An empty format is the session's default.

@@ -81,7 +81,8 @@ class Listing {
 };
 
 std::vector<FoundFile> find_files(Lowering& lowering, const std::vector<std::string>& paths, Listing listing) {
-  for (Root& root : list_roots(paths, lowering.settings, lowering.query.cancellation())) listing.add_root(std::move(root));
+  for (Root& root : list_roots(paths, lowering.settings, lowering.query.cancellation()))
+    listing.add_root(std::move(root));
   std::vector<FoundFile> found = std::move(listing).files();
   std::ranges::sort(found, {}, [](const FoundFile& each) -> const std::string& { return each.file.path; });
   return found;

@@ -124,15 +124,13 @@ void for_each_row(Query& query, std::string_view function, const std::string& fi
   types.resize(types.size() + numbers.size(), TypeId::Long);
   for (const std::string& text : texts) columns.push_back(fmt::format("coalesce({}, '')", text));
   for (const std::string& number : numbers) columns.push_back(fmt::format("coalesce({}, 0)::BIGINT", number));
-  query.read(fmt::format("SELECT {} FROM {}({})", joined(columns), function, files), types,
-             [&](const Batch& batch) {
-               for (size_t row = 0; row < batch.rows; ++row) {
-                 Value::List values;
-                 for (size_t i = 1; i < types.size(); ++i)
-                   values.push_back(read_value(types[i], batch.columns[i], row));
-                 visit(std::string(batch.columns[0].text(row)), values);
-               }
-             });
+  query.read(fmt::format("SELECT {} FROM {}({})", joined(columns), function, files), types, [&](const Batch& batch) {
+    for (size_t row = 0; row < batch.rows; ++row) {
+      Value::List values;
+      for (size_t i = 1; i < types.size(); ++i) values.push_back(read_value(types[i], batch.columns[i], row));
+      visit(std::string(batch.columns[0].text(row)), values);
+    }
+  });
 }
 
 std::unordered_map<std::string, ParquetFooter> read_footers(Query& query, const std::string& files) {

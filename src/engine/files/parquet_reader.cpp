@@ -186,8 +186,10 @@ class ParquetReader final : public FileReader {
 
 }  // namespace
 
-std::string transformed_map(std::string_view map, std::string_view entry, std::string_view key, std::string_view value) {
-  return fmt::format("map_from_entries(list_transform(map_entries({}), lambda {}: {{'k': {}, 'v': {}}}))", map, entry, key, value);
+std::string transformed_map(std::string_view map, std::string_view entry, std::string_view key,
+                            std::string_view value) {
+  return fmt::format("map_from_entries(list_transform(map_entries({}), lambda {}: {{'k': {}, 'v': {}}}))", map, entry,
+                     key, value);
 }
 
 std::unique_ptr<FileReader> parquet_reader(formats::Options& options, const plan::Settings& settings) {

@@ -62,7 +62,8 @@ class ParquetWriter final : public FileWriter {
 
   std::string extension() const override { return fmt::format("{}.parquet", codec_.extension); }
 
-  void write(Query& query, const Fragment& rows, const Texts& values, std::unique_ptr<formats::ByteSink> file) override {
+  void write(Query& query, const Fragment& rows, const Texts& values,
+             std::unique_ptr<formats::ByteSink> file) override {
     Texts columns;
     Texts names;
     for (const Field& field : schema_.fields()) {

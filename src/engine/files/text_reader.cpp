@@ -72,7 +72,8 @@ class TextFileReader final : public FileReader {
   }
 
   FileRows scan(Lowering& lowering, const plan::FileSet& files, const std::vector<size_t>& wanted) override {
-    const auto scan = std::make_shared<Scan>(Scan{format_, format_->reader(files.data_fields, wanted), cut(lowering, files.files)});
+    const auto scan =
+        std::make_shared<Scan>(Scan{format_, format_->reader(files.data_fields, wanted), cut(lowering, files.files)});
     FileRows rows{.file = "file_position", .row = "row_position"};
     RowSource source{.rows = 1, .rows_are_exact = false};
     for (const size_t field : wanted) {

@@ -14,7 +14,8 @@ class TextFileWriter final : public FileWriter {
     return format_.extension + std::string(formats::extension_of(format_.compression));
   }
 
-  void write(Query& query, const Fragment& rows, const Texts& values, std::unique_ptr<formats::ByteSink> bytes) override {
+  void write(Query& query, const Fragment& rows, const Texts& values,
+             std::unique_ptr<formats::ByteSink> bytes) override {
     const std::unique_ptr<formats::ByteSink> file =
         formats::encoded(formats::compressed(std::move(bytes), format_.compression), format_.charset);
     file->write(format_.header);

@@ -1,14 +1,14 @@
 #include "engine/udf/kernel_call.h"
 
+#include <algorithm>
 #include <cstdio>
 #include <numeric>
 #include <utility>
-#include <algorithm>
 
 #include "arrow/ipc.h"
 #include "codegen/kernel.h"
-#include "workers/worker_pool.h"
 #include "workers/ledger.h"
+#include "workers/worker_pool.h"
 
 namespace firesteel::engine {
 namespace {
@@ -42,7 +42,8 @@ class ThreadKernel {
     const codegen::KernelOutcome& outcome = kernel_.run(arguments, result);
     if (!outcome.output.empty()) std::fwrite(outcome.output.data(), 1, outcome.output.size(), stderr);
     for (const codegen::AccumulatorSum& each : outcome.sums) {
-      std::visit([&](auto sum) { runner_.workers().ledger().add(runner_.cancellation(), each.accumulator, sum); }, each.sum);
+      std::visit([&](auto sum) { runner_.workers().ledger().add(runner_.cancellation(), each.accumulator, sum); },
+                 each.sum);
     }
     rows_ += arguments.rows;
     if (outcome.exits.empty()) return;

@@ -43,7 +43,10 @@ Verdict UdfCompiler::compile(const plan::Expr& call, const plan::Settings& setti
   const std::optional<compiler::UdfMode> mode = mode_of(plan::eval_type_of(udf));
   if (!mode) return compiler::NotCompiled{"it takes Arrow arrays, not values"};
 
-  compiler::UdfSignature signature{.mode = *mode, .result = call.type, .session_time_zone = settings.time_zone(), .unused_fields = udf.unused_fields};
+  compiler::UdfSignature signature{.mode = *mode,
+                                   .result = call.type,
+                                   .session_time_zone = settings.time_zone(),
+                                   .unused_fields = udf.unused_fields};
   for (size_t i = 0; i < call.children.size(); ++i) {
     signature.arguments.push_back({call.children[i]->type, call.children[i]->nullable, udf.keywords[i]});
   }

@@ -40,7 +40,8 @@ void append_json_string(TextBuilder& out, std::string_view text, JsonEscaping es
     std::memcpy(out.reserve(copy_slack), &bytes, copy_slack);
     out.commit(plain);
     at += plain;
-    if (special != 0) append_escape(out, decode_next(text, at), escaping.upper_case ? upper_hex_digits : lower_hex_digits);
+    if (special != 0)
+      append_escape(out, decode_next(text, at), escaping.upper_case ? upper_hex_digits : lower_hex_digits);
   }
   out.append('"');
 }

@@ -5,9 +5,9 @@
 #include <cmath>
 #include <limits>
 
-#include "runtime/text/ascii.h"
-#include "runtime/number/scaled_rounding.h"
 #include "runtime/number/integer_text.h"
+#include "runtime/number/scaled_rounding.h"
+#include "runtime/text/ascii.h"
 
 namespace firesteel::runtime {
 namespace {

@@ -1,7 +1,7 @@
 #include "runtime/number/integer_text.h"
 
-#include <charconv>
 #include <bit>
+#include <charconv>
 #include <cstring>
 
 namespace firesteel::runtime {

@@ -1,6 +1,6 @@
+#include <algorithm>
 #include <array>
 #include <cmath>
-#include <algorithm>
 
 #include "runtime/python/columns.h"
 #include "runtime/python/numbers.h"
@@ -75,9 +75,11 @@ Value to_library_cell(Context& context, const ColumnType& type, Value value) {
 // The commonest of the values that converting leaves as they are.
 bool is_ready(const ColumnType& type, Value value) {
   if (!value.is(type.kind)) return value.is(Kind::None) && type.nullable;
-  if (type.storage == Storage::Int32 && type.kind == Kind::Int) return value.as_int() == static_cast<int32_t>(value.as_int());
+  if (type.storage == Storage::Int32 && type.kind == Kind::Int)
+    return value.as_int() == static_cast<int32_t>(value.as_int());
   if (type.kind == Kind::Float) return type.contract != Contract::Pandas;
-  return type.kind == Kind::Str || type.kind == Kind::Bool || (type.kind == Kind::Int && type.storage == Storage::Int64);
+  return type.kind == Kind::Str || type.kind == Kind::Bool ||
+         (type.kind == Kind::Int && type.storage == Storage::Int64);
 }
 
 template <class Item>
@@ -93,8 +95,7 @@ Value to_array(Context& context, const ColumnType& type, Value value) {
   const std::span<const Value> items = items_of(value);
   const ColumnType& element = *type.children[0];
   if (std::ranges::all_of(items, [&](Value item) { return is_ready(element, item); })) return value;
-  return tuple_of(context, items.size(),
-                  [&](size_t i) { return convert_result(context, element, items[i]); });
+  return tuple_of(context, items.size(), [&](size_t i) { return convert_result(context, element, items[i]); });
 }
 
 Value to_map(Context& context, const ColumnType& type, Value value) {

@@ -39,7 +39,8 @@ bool ConstantTable::find_factors() {
   for (uint64_t attempt = 0; attempt < most_tries; ++attempt) {
     factors_ = {mix_hashes(attempt, 1) | 1, mix_hashes(attempt, 2) | 1};
     std::ranges::fill(places_, 0);
-    for (size_t slot = 0; slot < slots_.size(); ++slot) places_[place_of(slots_[slot].key)] = static_cast<uint8_t>(slot);
+    for (size_t slot = 0; slot < slots_.size(); ++slot)
+      places_[place_of(slots_[slot].key)] = static_cast<uint8_t>(slot);
     if (std::ranges::all_of(slots_, [&](const Slot& slot) { return &slot_for(slot.key) == &slot; })) return true;
   }
   return false;

@@ -6,10 +6,10 @@
 #include "runtime/json/writer.h"
 #include "runtime/number/float_text.h"
 #include "runtime/python/containers.h"
+#include "runtime/python/json_needs.h"
 #include "runtime/python/table.h"
 #include "runtime/python/text/repr.h"
 #include "runtime/python/text/strings.h"
-#include "runtime/python/json_needs.h"
 
 namespace firesteel::python {
 

@@ -212,7 +212,8 @@ class Decoder {
     if (context_.failed()) return;
     if (!cursor_.take(':')) return void(reject());
     if (needs != nullptr) {
-      const auto member = std::ranges::find_if(needs->members, [&](auto& each) { return same_bytes(each.key, key.text); });
+      const auto member =
+          std::ranges::find_if(needs->members, [&](auto& each) { return same_bytes(each.key, key.text); });
       if (member == needs->members.end()) return skip();
       needs = &*member;
     }

@@ -269,7 +269,8 @@ bool sort_by_counting(List& list, std::span<const Value> keys, bool descending) 
     size_t place = 0;
 #pragma clang loop vectorize(disable) unroll(disable)
     for (size_t j = 0; j < keys.size(); ++j)
-      place += static_cast<int>(numbers[j] < numbers[i]) | (static_cast<int>(numbers[j] == numbers[i]) & static_cast<int>(j < i));
+      place += static_cast<int>(numbers[j] < numbers[i]) |
+               (static_cast<int>(numbers[j] == numbers[i]) & static_cast<int>(j < i));
     list.items[place] = items[i];
   }
   return true;

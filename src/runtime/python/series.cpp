@@ -23,7 +23,9 @@ int64_t wall_clock(Prepared<SessionZone> session, int64_t micros) { return sessi
 void collect(Context& context, List& list, Value item) { list.append(context, item); }
 Value only_item(Context& context, const List& list) { return list.size == 1 ? list.items[0] : context.exit(); }
 
-int64_t output_size(Context& context) { return std::ssize(context.effects().output) + std::ssize(context.effects().additions); }
+int64_t output_size(Context& context) {
+  return std::ssize(context.effects().output) + std::ssize(context.effects().additions);
+}
 
 }  // namespace
 

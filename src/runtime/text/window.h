@@ -69,7 +69,9 @@ class Window {
 };
 
 // What follows `offset`, which is in range.
-inline std::string_view after(std::string_view text, size_t offset) { return {text.data() + offset, text.size() - offset}; }
+inline std::string_view after(std::string_view text, size_t offset) {
+  return {text.data() + offset, text.size() - offset};
+}
 
 // How many bytes `copy_over` may spoil past those that it copies.
 inline constexpr size_t copy_slack = 32;

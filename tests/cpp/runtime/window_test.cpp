@@ -11,7 +11,8 @@ namespace {
 
 TEST(Window, ReadsNothingInTheNextPageAndSeesNothingPastTheText) {
   const auto page = static_cast<size_t>(sysconf(_SC_PAGESIZE));
-  auto* memory = static_cast<char*>(mmap(nullptr, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  auto* memory =
+      static_cast<char*>(mmap(nullptr, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
   ASSERT_EQ(mprotect(memory + page, page, PROT_NONE), 0);
   std::fill_n(memory, page, 'x');
   for (size_t gap = 0; gap <= 70; ++gap) {

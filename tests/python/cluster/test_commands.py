@@ -23,7 +23,8 @@ def submitted(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "options", ["--jars a.jar,b.jar", "--jars=a.jar,b.jar", "-c spark.jars=a.jar,b.jar", "--properties-file my.conf", ""]
+    "options",
+    ["--jars a.jar,b.jar", "--jars=a.jar,b.jar", "-c spark.jars=a.jar,b.jar", "--properties-file my.conf", ""],
 )
 def test_the_users_jars_are_kept(submitted, tmp_path, options):
     (tmp_path / "my.conf").write_text("# jars\nspark.jars = a.jar,\\\n   b.jar\n")
@@ -35,7 +36,9 @@ def test_the_users_jars_are_kept(submitted, tmp_path, options):
 
 
 def test_settings_leave_jars_and_extensions_to_the_user():
-    assert firesteel.spark_conf().keys().isdisjoint({"spark.jars", "spark.sql.extensions", "spark.driver.extraClassPath"})
+    assert (
+        firesteel.spark_conf().keys().isdisjoint({"spark.jars", "spark.sql.extensions", "spark.driver.extraClassPath"})
+    )
 
 
 def test_a_packed_environment_goes_to_a_cluster(submitted, tmp_path):
@@ -56,7 +59,9 @@ def test_an_environment_that_is_not_needed_stays_here(submitted, tmp_path, optio
     assert submitted(f"{options} job.py").values("--archives") == []
 
 
-@pytest.mark.parametrize(("text", "message"), [("--environment no.tar.gz job.py", "pack"), ("--master", "needs a value")])
+@pytest.mark.parametrize(
+    ("text", "message"), [("--environment no.tar.gz job.py", "pack"), ("--master", "needs a value")]
+)
 def test_mistakes_are_named(submitted, text, message):
     with pytest.raises(ClusterError, match=message):
         submitted(text)

@@ -48,7 +48,9 @@ def every_type(spark):
 
 
 def identities(frame, arrow):
-    return [F.udf(lambda x: x, each.dataType, useArrow=arrow)(each.name).alias(f"r{each.name}") for each in frame.schema]
+    return [
+        F.udf(lambda x: x, each.dataType, useArrow=arrow)(each.name).alias(f"r{each.name}") for each in frame.schema
+    ]
 
 
 def exits(frame):
@@ -146,7 +148,9 @@ def test_compiled_and_interpreted_udfs_share_an_operator(spark):
 
 def test_a_udf_sees_what_another_has_done_to_their_list(spark):
     change, size = F.udf(lambda a: a.append(1), "int", useArrow=False), F.udf(lambda a: len(a), "int", useArrow=False)
-    same_as_spark(spark, lambda: spark.range(3).select(F.array("id").alias("a")).select(change("a"), size("a")), "python")
+    same_as_spark(
+        spark, lambda: spark.range(3).select(F.array("id").alias("a")).select(change("a"), size("a")), "python"
+    )
 
 
 def test_an_exception_is_the_users(spark):

@@ -45,7 +45,10 @@ def test_the_sql_tab_has_exits_and_tiers(spark):
     metrics = [execution.metrics().apply(i) for i in range(execution.metrics().size())]
     exits = next(each for each in metrics if each.name() == "rows of grow left to Python")
     assert f"{exits.accumulatorId()} -> 3" in store.executionMetrics(execution.executionId()).toString()
-    assert ": native" in store.planGraph(execution.executionId()).allNodes().toString() + execution.physicalPlanDescription()
+    assert (
+        ": native"
+        in store.planGraph(execution.executionId()).allNodes().toString() + execution.physicalPlanDescription()
+    )
 
 
 def reason_for(frame):

@@ -50,7 +50,9 @@ def test_a_skewed_join_with_a_packed_module_outlives_an_executor(master, tmp_pat
 class TestExecutorsThatDiffer:
     @pytest.fixture(scope="class")
     def cluster(self, master, tmp_path_factory):
-        with Driver.start(tmp_path_factory.mktemp("driver"), {"spark.master": master, "spark.task.maxFailures": "1"}) as driver:
+        with Driver.start(
+            tmp_path_factory.mktemp("driver"), {"spark.master": master, "spark.task.maxFailures": "1"}
+        ) as driver:
             yield driver
 
     @pytest.fixture
@@ -101,7 +103,9 @@ def broken_library(master, tmp_path):
     """Executors find this before the plugin's own."""
     (tmp_path / "native").mkdir()
     (tmp_path / "native/libfiresteel_jni.so").write_text("not a library")
-    with Driver.start(tmp_path, {"spark.master": master, "spark.executor.extraClassPath": str(tmp_path), "spark.cores.max": "1"}) as driver:
+    with Driver.start(
+        tmp_path, {"spark.master": master, "spark.executor.extraClassPath": str(tmp_path), "spark.cores.max": "1"}
+    ) as driver:
         yield driver
 
 

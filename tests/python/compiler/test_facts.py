@@ -56,7 +56,9 @@ def test_unused_fields_are_skipped_unless_they_may_raise():
     kernel = compiled(parts, "s string", "struct<a:string,b:string,c:int,d:string>", unused_fields=[True] * 3 + [False])
     assert "str.upper" not in kernel.native.ir()
     assert kernel.run(["A", "Long"]).values == [EXITED, EXITED]
-    kernel = compiled(parts, "s string", "struct<a:string,b:string,c:long,d:string>", unused_fields=[True] * 3 + [False])
+    kernel = compiled(
+        parts, "s string", "struct<a:string,b:string,c:long,d:string>", unused_fields=[True] * 3 + [False]
+    )
     assert kernel.run(["A", "Long"]).values == [EXITED, (None, None, None, "long")]
 
 
@@ -97,7 +99,7 @@ def test_additions_count_only_for_rows_that_finish(execution):
 
 def test_an_accumulator_with_its_own_way_of_adding_stays_in_python():
     class Largest(AccumulatorParam):
-        def addInPlace(self, value1, value2):  # noqa: N802
+        def addInPlace(self, value1, value2):
             return max(value1, value2)
 
     largest = Accumulator(1_000_003, 0, Largest())

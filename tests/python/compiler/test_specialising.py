@@ -157,7 +157,7 @@ def grows_under_another_name(items):
 
 
 def grows_inside_another(items):
-    words = "a b".split()
+    words = ["a", "b"]
     table = {"words": words, "count": 1}
     before = table["count"]
     table["words"] += items

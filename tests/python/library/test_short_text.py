@@ -11,7 +11,7 @@ import pytest
 from support import kernels
 from support.library import SCALE, check, float_of, int_of, mutated
 
-ALPHABETS = ["aZ9 ,", "az ,,\t\"\\", "aZ ,éÉàÀþÞ×÷", "a ,ßÿµ\xa0\x1cİ", "a ,Σσ€😀\u2003"]
+ALPHABETS = ["aZ9 ,", 'az ,,\t"\\', "aZ ,éÉàÀþÞ×÷", "a ,ßÿµ\xa0\x1cİ", "a ,Σσ€😀\u2003"]
 
 
 def texts_of(seed):

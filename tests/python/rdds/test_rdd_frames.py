@@ -64,10 +64,14 @@ TO_FRAME = {
     "ids": lambda spark: people(spark).toDF().select("*", F.spark_partition_id(), F.monotonically_increasing_id()),
     "shuffled": lambda spark: people(spark).map(lambda p: (p[1] or 0, p[0])).reduceByKey(max).toDF(),
     "limit": lambda spark: spark.sparkContext.range(0, 10**5, 1, 4).map(lambda x: (x,)).toDF().limit(3),
-    "self_join": lambda spark: (df := people(spark).toDF(["n", "age"])).join(df, "age").toDF("a", "b", "c").orderBy("b", "c"),
+    "self_join": lambda spark: (
+        (df := people(spark).toDF(["n", "age"])).join(df, "age").toDF("a", "b", "c").orderBy("b", "c")
+    ),
     "indexed": lambda spark: spark.range(5, 9).rdd.zipWithIndex().toDF(["row", "index"]),
     "same_schema": lambda spark: (df := spark.createDataFrame(VALUES, TYPES)).rdd.toDF(df.schema),
-    "joined_to_source": lambda spark: (df := spark.range(4)).rdd.map(lambda r: (r.id, -r.id)).toDF(["id", "x"]).join(df, "id").orderBy("id"),
+    "joined_to_source": lambda spark: (
+        (df := spark.range(4)).rdd.map(lambda r: (r.id, -r.id)).toDF(["id", "x"]).join(df, "id").orderBy("id")
+    ),
     "json": lambda spark: spark.read.json(spark.sparkContext.parallelize(['{"a": 1}', '[{"b":\n[2]}]', b'{"a": 3}'])),
     "json_of_dicts": lambda spark: spark.read.json(spark.sparkContext.parallelize([{"a": 1, "b": "x"}])),
     "csv": lambda spark: spark.read.csv(spark.sparkContext.parallelize(["a,b", "1,x"]), header=True, inferSchema=True),

@@ -71,7 +71,9 @@ def _parse(tokens):
 
 
 class Kernel:
-    def __init__(self, function, columns, returns, mode="arrow", nullable=True, time_zone="UTC", unused_fields=(), generate=True):
+    def __init__(
+        self, function, columns, returns, mode="arrow", nullable=True, time_zone="UTC", unused_fields=(), generate=True
+    ):
         """`function` may also be a chain of functions, or a snapshot."""
         chain = function if isinstance(function, list) else [function]
         taken = function if isinstance(function, bytes) else snapshot.take(chain, mode == "pandas")
@@ -81,7 +83,9 @@ class Kernel:
             field.nullable = nullable
         start = time.thread_time()
         try:
-            self.native = native.CompiledUdf(taken, mode, self.columns.json(), self.returns.json(), time_zone, list(unused_fields))
+            self.native = native.CompiledUdf(
+                taken, mode, self.columns.json(), self.returns.json(), time_zone, list(unused_fields)
+            )
         except ValueError as refusal:
             raise NotCompiled(str(refusal)) from None
         if generate:

@@ -88,7 +88,9 @@ TimeDelta multiply(Context& context, TimeDelta delta, Number factor) {
                   divide_rounding(Int128{delta.count} * bits, Int128{1} << (53 - exponent), Rounding::HalfEven));
 }
 
-TimeDelta multiply_reflected(Context& context, Number factor, TimeDelta delta) { return multiply(context, delta, factor); }
+TimeDelta multiply_reflected(Context& context, Number factor, TimeDelta delta) {
+  return multiply(context, delta, factor);
+}
 
 int64_t quotient(Context& context, int64_t dividend, int64_t divisor, Rounding mode) {
   if (divisor == 0) return context.raise(Raise::ZeroDivisionError);

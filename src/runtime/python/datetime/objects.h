@@ -6,8 +6,8 @@
 #include <optional>
 
 #include "runtime/python/context.h"
-#include "runtime/time/civil.h"
 #include "runtime/python/numbers.h"
+#include "runtime/time/civil.h"
 
 namespace firesteel::python {
 

@@ -196,8 +196,8 @@ std::optional<DateTime> DateLayout::read_usual(std::string_view text) const {
   const Window<Shape::largest> window(text);
   Window<Shape::largest>::Bytes literals;
   std::memcpy(&literals, usual_.literals.data(), sizeof literals);
-  const uint64_t fitting =
-      (window.where(window.bytes() - '0' < 10) & usual_.digits) | (window.where(window.bytes() == literals) & ~usual_.digits);
+  const uint64_t fitting = (window.where(window.bytes() - '0' < 10) & usual_.digits) |
+                           (window.where(window.bytes() == literals) & ~usual_.digits);
   if (fitting != window.all()) return std::nullopt;
 
   const auto pair = [&](Field field, size_t skipped = 0) {

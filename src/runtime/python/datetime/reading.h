@@ -63,7 +63,7 @@ class DateLayout {
 
     size_t size = 0;  // zero if the format has no such shape
     std::array<char, largest> literals{};
-    uint64_t digits = 0;                                           // a bit for each place that holds one
+    uint64_t digits = 0;                                            // a bit for each place that holds one
     std::array<uint8_t, static_cast<size_t>(Field::End)> places{};  // of the fields that it has
   };
   class Matcher;

@@ -141,7 +141,8 @@ DateTime as_datetime(Temporal value) {
 
 constexpr auto digit_pairs = [] {
   std::array<std::array<char, 2>, 100> pairs{};
-  for (size_t i = 0; i < pairs.size(); ++i) pairs[i] = {static_cast<char>('0' + i / 10), static_cast<char>('0' + i % 10)};
+  for (size_t i = 0; i < pairs.size(); ++i)
+    pairs[i] = {static_cast<char>('0' + i / 10), static_cast<char>('0' + i % 10)};
   return pairs;
 }();
 

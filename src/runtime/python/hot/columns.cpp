@@ -3,9 +3,9 @@
 #include <cmath>
 
 #include "common/column.h"
+#include "runtime/python/datetime/objects.h"
 #include "runtime/python/table.h"
 #include "runtime/python/text/cells.h"
-#include "runtime/python/datetime/objects.h"
 
 namespace firesteel::python {
 namespace hot {

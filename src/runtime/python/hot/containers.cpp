@@ -2,9 +2,9 @@
 
 #include "runtime/python/containers.h"
 
+#include "runtime/python/constant_table.h"
 #include "runtime/python/set.h"
 #include "runtime/python/table.h"
-#include "runtime/python/constant_table.h"
 
 namespace firesteel::python {
 namespace hot {

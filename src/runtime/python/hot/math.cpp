@@ -3,9 +3,9 @@
 #include <cmath>
 #include <numbers>
 
+#include "runtime/number/scaled_rounding.h"
 #include "runtime/python/numbers.h"
 #include "runtime/python/table.h"
-#include "runtime/number/scaled_rounding.h"
 
 namespace firesteel::python {
 namespace hot {

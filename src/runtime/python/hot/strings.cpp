@@ -52,9 +52,7 @@ bool ends_with(Text text, Text suffix) {
   return view_of(text).ends_with(view_of(suffix));
 }
 
-int64_t int_of_str(Context& context, Str text) {
-  return parse_int(context, text.text);
-}
+int64_t int_of_str(Context& context, Str text) { return parse_int(context, text.text); }
 
 int64_t code_point_of(Context& context, Str text) {
   if (text.text.size() == 1) return text.text[0];

@@ -19,7 +19,8 @@ bool ClassScanner::can_scan(std::string_view subject) { return are_all_below(sub
 std::optional<GroupSpan> ClassScanner::find(std::string_view subject, size_t from) const {
   for (size_t end = from; end < subject.size(); from = end) {
     if (is_member_[decode_next(subject, end)] == 0) continue;
-    for (size_t next = end; takes_runs_ && end < subject.size() && is_member_[decode_next(subject, next)] != 0;) end = next;
+    for (size_t next = end; takes_runs_ && end < subject.size() && is_member_[decode_next(subject, next)] != 0;)
+      end = next;
     return GroupSpan{from, end};
   }
   return std::nullopt;

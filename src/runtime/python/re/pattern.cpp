@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "runtime/python/re/translation.h"
-#include "runtime/python/text/strings.h"
 #include "runtime/python/text/characters.h"
+#include "runtime/python/text/strings.h"
 
 namespace firesteel::python {
 
@@ -43,7 +43,8 @@ const std::optional<Regex>& Pattern::variant(Subjects subjects, Anchoring anchor
 }
 
 const ClassScanner* Pattern::scanner_for(Str subject) const {
-  if (shape_ == PatternShape::Other || !ClassScanner::can_scan(subject.text) || !is_settled(subject.text)) return nullptr;
+  if (shape_ == PatternShape::Other || !ClassScanner::can_scan(subject.text) || !is_settled(subject.text))
+    return nullptr;
   const std::optional<ClassScanner>& scanner = scanner_.get([&] {
     const std::optional<Regex>& regex = variant(Subjects::Unicode, Anchoring::None);
     return regex ? std::optional(ClassScanner(*regex, shape_ == PatternShape::Run)) : std::nullopt;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <mutex>
@@ -8,13 +9,12 @@
 #include <string>
 #include <string_view>
 #include <vector>
-#include <atomic>
 
 #include "runtime/python/context.h"
 #include "runtime/python/re/character_set.h"
-#include "runtime/regex/regex.h"
 #include "runtime/python/re/class_scanner.h"
 #include "runtime/python/re/translation.h"
+#include "runtime/regex/regex.h"
 
 namespace firesteel::python {
 

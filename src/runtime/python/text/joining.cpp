@@ -4,9 +4,9 @@
 
 #include "runtime/python/containers.h"
 #include "runtime/python/table.h"
+#include "runtime/python/text/characters.h"
 #include "runtime/python/text/positions.h"
 #include "runtime/text/text_builder.h"
-#include "runtime/python/text/characters.h"
 
 namespace firesteel::python {
 
