@@ -42,6 +42,16 @@ std::string schema_as_ddl(const DataType& schema) {
   return ddl;
 }
 
+plan::ExplainMode read_explain_mode(Message question) {
+  const std::string_view name = question.enum_name("explain_mode");
+  if (name == "EXPLAIN_MODE_SIMPLE") return plan::ExplainMode::Simple;
+  if (name == "EXPLAIN_MODE_EXTENDED") return plan::ExplainMode::Extended;
+  if (name == "EXPLAIN_MODE_CODEGEN") return plan::ExplainMode::Codegen;
+  if (name == "EXPLAIN_MODE_COST") return plan::ExplainMode::Cost;
+  if (name == "EXPLAIN_MODE_FORMATTED") return plan::ExplainMode::Formatted;
+  throw question.refusal("explain_mode");
+}
+
 void answer(Message request, Call& call, MessageWriter response) {
   const std::string_view kind = request.which("analyze");
   const Message question = request.child(kind);
@@ -49,8 +59,8 @@ void answer(Message request, Call& call, MessageWriter response) {
     const plan::PlanPtr plan = analyze_plan_in(question, call);
     write_type(DataType::structure(call.schema(plan)), response.child(kind).child("schema"));
   } else if (kind == "explain") {
-    question.skip("explain_mode");  // We have one way to show a plan.
-    response.child(kind).text("explain_string", call.explain(analyze_plan_in(question, call)));
+    const plan::ExplainMode mode = read_explain_mode(question);
+    response.child(kind).text("explain_string", call.explain(analyze_plan_in(question, call), mode));
   } else if (kind == "input_files") {
     MessageWriter files = response.child(kind);
     for (const std::string& uri : call.catalog().input_files(analyze_plan_in(question, call), call.request()))

@@ -6,6 +6,7 @@
 
 #include "common/cancellation.h"
 #include "plan/ast_relation.h"
+#include "plan/explain_mode.h"
 #include "plan/settings.h"
 #include "plan/udf_site.h"
 
@@ -35,7 +36,7 @@ class Backend {
   virtual void run(const ast::Command& command, const Request& request) = 0;
   virtual Catalog& catalog() = 0;
 
-  virtual std::string explain(const plan::PlanPtr& plan, const Request& request) = 0;
+  virtual std::string explain(const plan::PlanPtr& plan, plan::ExplainMode mode, const Request& request) = 0;
   virtual std::vector<plan::UdfReport> report(const plan::PlanPtr& plan, const Request& request) = 0;
 };
 

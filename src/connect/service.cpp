@@ -59,6 +59,8 @@ std::string Service::config(std::string_view request) { return handle_config(*se
 
 std::string Service::interrupt(std::string_view request) { return handle_interrupt(*session_, request); }
 
+void Service::add_blob(const std::string& hash, std::string bytes) { session_->add_blob(hash, std::move(bytes)); }
+
 void Service::release_session() {
   free_plans([this] { session_->close(); });
 }

@@ -50,6 +50,8 @@ class Service {
   std::string analyze_plan(std::string_view request, const Poll& poll);
   std::string config(std::string_view request);
   std::string interrupt(std::string_view request);
+  // An artifact in the folder "cache".
+  void add_blob(const std::string& hash, std::string bytes);
   // Cancels what is running, and frees the engine.
   void release_session();
 

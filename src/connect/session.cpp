@@ -65,6 +65,18 @@ void Session::drop_released() {
   plans.swap(released_);
 }
 
+void Session::add_blob(const std::string& hash, std::string bytes) {
+  const std::scoped_lock lock(mutex_);
+  blobs_.try_emplace(hash, std::move(bytes));
+}
+
+std::string_view Session::find_blob(const std::string& hash) const {
+  const std::scoped_lock lock(mutex_);
+  const auto blob = blobs_.find(hash);
+  if (blob == blobs_.end()) throw invalid_message("it names local data that this session does not have");
+  return blob->second;
+}
+
 std::vector<std::string> Session::interrupt(const std::function<bool(const Labels&)>& is_meant) {
   const std::scoped_lock lock(mutex_);
   std::vector<std::string> ids;
@@ -90,12 +102,14 @@ Call::Call(Session& session, Operation& operation, const Document& document, Ses
     : session_(session),
       document_(document),
       request_{session.settings(), operation.cancellation()},
-      scope_{request_.settings, [this](const std::string& id) { return session_.find_frame(id); },
+      scope_{request_.settings,
+             [this](const std::string& id) { return session_.find_frame(id); },
              [this](const ast::RelationPtr& relation) { return backend().analyze(relation, request_); },
              [this](const ast::RelationPtr& relation) { return schema(backend().analyze(relation, request_)); },
              [this](const ast::RelationPtr& relation, const std::function<void(const Batch&)>& sink) {
                execute(backend().analyze(relation, request_), sink);
-             }} {
+             },
+             [this](const std::string& hash) { return session_.find_blob(hash); }} {
   session_.drop_released();
   const std::scoped_lock lock(session_.mutex_);
   if (session_.closed_) throw stopped();

@@ -39,6 +39,10 @@ class Session {
   // Needs a large stack.
   void drop_released();
 
+  // Pieces of local data that a remote client has sent ahead, by their hashes.
+  void add_blob(const std::string& hash, std::string bytes);
+  std::string_view find_blob(const std::string& hash) const;
+
   // Returns the ids of the operations that it cancelled.
   std::vector<std::string> interrupt(const std::function<bool(const Labels&)>& is_meant);
   // Cancels all operations, waits for them and lets go of the engine. Needs a large stack.
@@ -58,6 +62,7 @@ class Session {
   plan::Settings settings_;
   std::unordered_map<std::string, plan::PlanPtr> frames_;
   std::vector<plan::PlanPtr> released_;
+  std::unordered_map<std::string, std::string> blobs_;
   uint64_t frames_made_ = 0;
   std::list<Running> running_;
   bool closed_ = false;
@@ -85,7 +90,9 @@ class Call {
   Catalog& catalog() { return backend().catalog(); }
   const Request& request() const { return request_; }
   std::vector<Field> schema(const plan::PlanPtr& plan) { return backend().schema(plan); }
-  std::string explain(const plan::PlanPtr& plan) { return backend().explain(plan, request_); }
+  std::string explain(const plan::PlanPtr& plan, plan::ExplainMode mode) {
+    return backend().explain(plan, mode, request_);
+  }
   std::vector<plan::UdfReport> report(const plan::PlanPtr& plan) { return backend().report(plan, request_); }
   std::optional<int64_t> count_partitions(const plan::PlanPtr& plan) {
     return backend().count_partitions(plan, request_);

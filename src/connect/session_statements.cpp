@@ -86,7 +86,7 @@ Rows run(const sql::ShowNames& show, Call& call) {
 }
 
 Rows run(const sql::Explain& explain, Call& call) {
-  return column_of("plan", {call.explain(call.analyze(explain.query))});
+  return column_of("plan", {call.explain(call.analyze(explain.query), explain.mode)});
 }
 
 Rows dispatch(const auto& statement, Call& call) { return run(statement, call); }

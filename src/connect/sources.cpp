@@ -21,16 +21,34 @@ ast::RelationPtr read_range(Message range, Scope& /*scope*/) {
                                   range.optional_integer("num_partitions")});
 }
 
+DataType local_schema(std::string_view text) {
+  DataType type = parse_schema_text(std::string(text));
+  return type.is(TypeId::Struct) ? std::move(type) : DataType::structure({{"value", type}});
+}
+
 ast::RelationPtr read_local_data(Message local, Scope& scope) {
   ast::LocalData data;
-  if (local.has("schema")) {
-    DataType type = parse_schema_text(local.text("schema"));
-    data.schema = type.is(TypeId::Struct) ? std::move(type) : DataType::structure({{"value", type}});
-  }
+  if (local.has("schema")) data.schema = local_schema(local.text("schema"));
   const auto [stream, from_list] = local.has("data") ? AttachedData{local.text("data")} : scope.local_data;
   data.from_arrow = !from_list;
   if (!stream.empty()) data.table = std::make_shared<const Table>(arrow::decode(stream));
   if (!data.table && !data.schema) throw invalid_message("local data has neither rows nor a schema");
+  return ast::relation(std::move(data));
+}
+
+ast::RelationPtr read_uploaded_data(Message uploaded, Scope& scope) {
+  ast::LocalData data;
+  data.from_arrow = true;
+  if (uploaded.has("schemaHash")) data.schema = local_schema(scope.find_blob(uploaded.text("schemaHash")));
+  std::shared_ptr<Table> table;
+  for (const std::string& hash : uploaded.texts("dataHashes")) {
+    const Table piece = arrow::decode(scope.find_blob(hash));
+    if (!table) table = std::make_shared<Table>(piece.fields());
+    if (piece.fields() != table->fields()) throw invalid_message("the pieces of local data differ in their columns");
+    table->append({piece.views(), piece.rows()});
+  }
+  if (!table) throw invalid_message("local data has no pieces");
+  data.table = std::move(table);
   return ast::relation(std::move(data));
 }
 
@@ -65,11 +83,9 @@ ast::RelationPtr read_table_function(Message function, Scope& scope) {
 }
 
 constexpr RelationReader readers[] = {
-    {"cached_remote_relation", read_frame},
-    {"local_relation", read_local_data},
-    {"range", read_range},
-    {"read", read_table_or_files},
-    {"unresolved_table_valued_function", read_table_function},
+    {"cached_remote_relation", read_frame}, {"chunked_cached_local_relation", read_uploaded_data},
+    {"local_relation", read_local_data},    {"range", read_range},
+    {"read", read_table_or_files},          {"unresolved_table_valued_function", read_table_function},
 };
 
 }  // namespace

@@ -21,6 +21,7 @@ struct Scope {
   std::function<plan::PlanPtr(const ast::RelationPtr&)> analyze;
   std::function<std::vector<Field>(const ast::RelationPtr&)> schema_of;
   std::function<void(const ast::RelationPtr&, const std::function<void(const Batch&)>& sink)> execute;
+  std::function<std::string_view(const std::string& hash)> find_blob;
   AttachedData local_data;
   // The relations that subqueries refer to, by plan id.
   std::map<int64_t, ast::RelationPtr> references;

@@ -90,7 +90,7 @@ class Session final : public connect::Backend, private Queries {
 
   connect::Catalog& catalog() override { return catalog_; }
 
-  std::string explain(const PlanPtr& plan, const Request& request) override {
+  std::string explain(const PlanPtr& plan, plan::ExplainMode /*mode*/, const Request& request) override {
     return "== Physical Plan ==\n" + plan::describe(optimized(plan, request), [&](const plan::Expr& call) {
              return compiler_.compile(call, request.settings, request.cancellation).index() == 0 ? "native" : "python";
            });

@@ -7,6 +7,7 @@
 #include <variant>
 
 #include "plan/catalog_command.h"
+#include "plan/explain_mode.h"
 
 namespace firesteel::sql {
 
@@ -70,6 +71,7 @@ struct DescribeQuery {
 
 struct Explain {
   ast::RelationPtr query;
+  plan::ExplainMode mode;
 };
 
 using SessionStatement = std::variant<SetSetting, ShowSettings, ResetSettings, UseDatabase, ShowCurrentDatabase,

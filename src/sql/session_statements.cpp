@@ -176,9 +176,14 @@ std::optional<SessionStatement> read_session_statement(Input& in) {
     return read_describe(in);
   }
   if (in.accept("EXPLAIN")) {
-    if (second.is_one_of("EXTENDED FORMATTED CODEGEN COST")) in.next();  // We have one way to show a plan.
+    using enum plan::ExplainMode;
+    const plan::ExplainMode mode = in.accept("EXTENDED")    ? Extended
+                                   : in.accept("FORMATTED") ? Formatted
+                                   : in.accept("CODEGEN")   ? Codegen
+                                   : in.accept("COST")      ? Cost
+                                                            : Simple;
     if (!in.peek().is_one_of("SELECT WITH VALUES FROM TABLE (")) throw unsupported("EXPLAIN of a command");
-    return Explain{read_query(in)};
+    return Explain{read_query(in), mode};
   }
   return std::nullopt;
 }

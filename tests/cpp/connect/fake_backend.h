@@ -49,7 +49,9 @@ class FakeBackend final : public Backend {
   std::optional<int64_t> count_partitions(const plan::PlanPtr&, const Request&) override { return 1; }
   void run(const ast::Command& /*command*/, const Request& /*request*/) override { ++script_.commands; }
   Catalog& catalog() override { throw unsupported("a catalog"); }
-  std::string explain(const plan::PlanPtr& /*plan*/, const Request& /*request*/) override { return "plan"; }
+  std::string explain(const plan::PlanPtr& /*plan*/, plan::ExplainMode /*mode*/, const Request& /*request*/) override {
+    return "plan";
+  }
   std::vector<plan::UdfReport> report(const plan::PlanPtr& /*plan*/, const Request& /*request*/) override { return {}; }
 
  private:
