@@ -68,9 +68,10 @@ class Job {
     return run([&] { return of.node()->shape(*job_).partitions; });
   }
 
-  nb::list collect(const Rdd& of, const std::vector<size_t>& partitions) {
+  nb::list collect(const Rdd& of, const std::vector<size_t>& partitions, const Conf& conf) {
+    engine::ResultLimit limit(settings_of(conf));
     nb::list blocks;
-    for (std::string& block : run([&] { return rdd::collect(*job_, *of.node(), partitions); }))
+    for (std::string& block : run([&] { return rdd::collect(*job_, *of.node(), partitions, limit); }))
       blocks.append(to_bytes(std::exchange(block, {})));
     return blocks;
   }

@@ -9,6 +9,7 @@
 #include "bindings/bindings.h"
 #include "bindings/objects.h"
 #include "common/overloaded.h"
+#include "engine/result_limit.h"
 #include "engine/session.h"
 #include "workers/worker.h"
 
@@ -131,6 +132,10 @@ void bind_service(nb::module_& module) {
       .def("analyze_frame", &Service::analyze_frame)
       .def("adopt_frame", &Service::adopt_frame)
       .def("report", &Service::report);
+
+  nb::class_<engine::ResultLimit>(module, "ResultLimit")
+      .def("__init__", [](engine::ResultLimit* self, const Conf& conf) { std::construct_at(self, settings_of(conf)); })
+      .def("add", &engine::ResultLimit::add);
 
   module.def("default_parallelism", default_parallelism);
 }

@@ -15,6 +15,7 @@ constexpr SettingInfo settings[] = {
     {"spark.sql.session.timeZone", TimeZone},
     {"spark.firesteel.compile", Choice, "auto", "auto, always, never"},
     {"spark.default.parallelism", Count},
+    {"spark.driver.maxResultSize", Bytes, "1g"},
     {"spark.master", Text, "local[*]"},
     {"spark.sql.columnNameOfCorruptRecord", Text, "_corrupt_record"},
     {"spark.sql.files.maxPartitionBytes", Bytes, "134217728b"},
@@ -145,7 +146,6 @@ constexpr SettingInfo settings[] = {
 
 // Families of keys that have no row of their own.
 constexpr SettingInfo prefixes[] = {
-    {"spark.executorEnv.", Fixed},
     {"spark.firesteel.", Fixed},
     {"spark.sql.legacy.", Fixed, "false"},
 };

@@ -14,6 +14,7 @@
 
 #include "common/error.h"
 #include "common/names.h"
+#include "common/needs_jvm.h"
 #include "plan/setting_table.h"
 #include "runtime/spark/time_text.h"
 #include "runtime/time/time_zone.h"
@@ -90,7 +91,8 @@ void check_value(const SettingInfo& info, std::string_view key, std::string_view
                           fmt::format("It should be one of '{}'.", info.choices));
     case Kind::Fixed:
       if (word == ascii_lower(info.default_value != nullptr ? info.default_value : "")) return;
-      throw unsupported(fmt::format("the setting {}={}", key, value));
+      const bool names_classes = key == "spark.sql.extensions" || key.starts_with("spark.sql.catalog.");
+      throw(names_classes ? needs_jvm : unsupported)(fmt::format("the setting {}={}", key, value));
   }
 }
 

@@ -11,29 +11,33 @@
 
 namespace firesteel::workers {
 
+// A task is a Task or an RddTask, and then one of two exchanges. Scalar UDFs answer each Batch with a Result, until
+// EndOfInput. Any other function leads a dialogue: it asks with WantInput, gives Results, each of which waits for
+// Resume or else for EndOfInput, and ends with Finished. Updates or a Failure is the last word of either.
 enum class Tag : uint8_t {
   // To the worker
   Surroundings,   // no answer
   Snapshot,       // answered by a Result
   StateQuestion,  // their kind, UDFs; answered by a Result, which is empty if they are sure to keep no state
   Task,
-  Batch,  // answered by a Result, unless the UDF takes an iterator
-  EndOfInput,
-  Resume,  // answers a Result of a UDF that takes an iterator; EndOfInput in its place abandons the task
-  // From the worker
-  Result,
-  Failure,    // kind, condition, text; ends the task
-  Warning,    // UDF's name, text; may come before any answer
-  WantInput,  // only from UDFs that take an iterator
-  Finished,   // likewise
-  Updates,    // accumulator, partition and pickled term, for each; the last word of a task that succeeds
-  // To the worker, which goes on as for an iterator UDF. A message has any number of blocks, and so has Finished.
   RddTask,
+  Batch,  // one Arrow stream, or any number of an RDD's blocks
+  EndOfInput,
+  Resume,
+  // From the worker
+  Result,   // as a Batch
+  Failure,  // kind, condition, text
+  Warning,  // UDF's name, text; may come before any answer
+  WantInput,
+  Finished,  // may bring the last results
+  Updates,   // accumulator, partition and pickled term, for each
 };
+
+using Parts = std::vector<std::string>;
 
 struct Message {
   Tag tag;
-  std::vector<std::string> parts;
+  Parts parts;
 };
 
 }  // namespace firesteel::workers

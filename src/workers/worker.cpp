@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <thread>
+#include <utility>
 
 namespace firesteel::workers {
 namespace {
@@ -131,9 +132,56 @@ Conversation::Conversation(std::shared_ptr<Reserve> reserve, std::string subject
       cancellation_(cancellation),
       worker_(reserve_->take(cancellation)) {}
 
+Conversation::~Conversation() {
+  if (!worker_ || pause_ == Pause::None) return;
+  // A dialogue may run `finally` clauses as it ends, and Ctrl-C must not wait for those.
+  const Cancellation never;
+  const Cancellation& cancellation = pause_ == Pause::ForResume ? cancellation_ : never;
+  try {
+    if (worker_->process.send({Tag::EndOfInput}, cancellation)) end_task(cancellation);
+  } catch (const std::exception&) {
+    worker_.reset();
+  }
+}
+
+Parts Conversation::ask(const Message& question) {
+  send(question);
+  Message answer = receive(cancellation_);
+  reserve_->give_back(borrow());
+  return std::move(answer.parts);
+}
+
+void Conversation::start(const Message& task) { send(task); }
+
+std::optional<Parts> Conversation::next_answer(const Input& input) {
+  if (!worker_) return std::nullopt;
+  pause_ = Pause::ForBatch;
+  if (send_input(input)) return receive(cancellation_).parts;
+  end_task(cancellation_);
+  return std::nullopt;
+}
+
+std::optional<Parts> Conversation::next_in_dialogue(const Input& input) {
+  if (std::exchange(pause_, Pause::None) == Pause::ForResume) send({Tag::Resume});
+  while (worker_) {
+    Message message = receive(cancellation_);
+    if (message.tag == Tag::WantInput) {
+      send_input(input);
+      continue;
+    }
+    if (message.tag == Tag::Finished) {
+      end_task(cancellation_);
+    } else {
+      pause_ = Pause::ForResume;
+    }
+    if (message.tag == Tag::Result || !message.parts.empty()) return std::move(message.parts);
+  }
+  return std::nullopt;
+}
+
 // While a message is on its way the worker is held in a local, so that any exception kills it at once.
 std::unique_ptr<Worker> Conversation::borrow() {
-  if (!is_open()) throw internal_error("A Python worker was used after its task had ended.");
+  if (!worker_) throw internal_error("A Python worker was used after its task had ended.");
   return std::move(worker_);
 }
 
@@ -141,7 +189,14 @@ void Conversation::send(const Message& message) {
   std::unique_ptr<Worker> worker = borrow();
   if (!worker->process.send(message, cancellation_)) throw crash(*worker, subject_);
   worker_ = std::move(worker);
-  if (message.tag == Tag::Task || message.tag == Tag::RddTask) is_in_task_ = true;
+}
+
+// Gives false at the end of the input.
+bool Conversation::send_input(const Input& input) {
+  std::optional<Parts> batch = input();
+  const bool has_batch = batch.has_value();
+  send(has_batch ? Message{Tag::Batch, std::move(*batch)} : Message{Tag::EndOfInput});
+  return has_batch;
 }
 
 Message Conversation::receive(const Cancellation& cancellation) {
@@ -157,24 +212,14 @@ Message Conversation::receive(const Cancellation& cancellation) {
   throw failure_of(*message);
 }
 
-void Conversation::release(const Cancellation& cancellation) {
-  if (is_in_task_) {
-    Message updates = receive(cancellation);
-    if (updates.tag != Tag::Updates) throw internal_error("A Python worker went on after the end of its task.");
-    std::vector<std::string>& parts = updates.parts;
-    for (size_t i = 0; i + 2 < parts.size(); i += 3)
-      reserve_->ledger().add(cancellation_, std::stoll(parts[i]), std::move(parts[i + 2]), std::stoll(parts[i + 1]));
-  }
+void Conversation::end_task(const Cancellation& cancellation) {
+  pause_ = Pause::None;
+  Message updates = receive(cancellation);
+  if (updates.tag != Tag::Updates) throw internal_error("A Python worker went on after the end of its task.");
+  Parts& parts = updates.parts;
+  for (size_t i = 0; i + 2 < parts.size(); i += 3)
+    reserve_->ledger().add(cancellation_, std::stoll(parts[i]), std::move(parts[i + 2]), std::stoll(parts[i + 1]));
   reserve_->give_back(borrow());
-}
-
-void Conversation::release_with(Tag farewell) noexcept {
-  try {
-    const Cancellation never;
-    if (worker_->process.send({farewell}, never)) release(never);
-  } catch (const std::exception&) {
-    worker_.reset();
-  }
 }
 
 }  // namespace firesteel::workers

@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -63,31 +64,39 @@ class Reserve {
   Ledger ledger_;
 };
 
-// A worker at work on some UDFs. Unless it is released, it is killed, as it may be in the middle of anything.
+// A worker at work on some functions. If this ends while the worker may be in the middle of anything, it is killed.
 class Conversation {
  public:
   // `subject` names the UDFs if the worker crashes. It is empty for an RDD.
   Conversation(std::shared_ptr<Reserve> reserve, std::string subject, const Cancellation& cancellation);
+  Conversation(const Conversation&) = delete;
+  Conversation& operator=(const Conversation&) = delete;
+  ~Conversation();
 
-  bool is_open() const { return worker_ != nullptr; }
-  void send(const Message& message);
-  // Prints warnings and throws failures.
-  Message receive() { return receive(cancellation_); }
-  // The worker must have nothing more to say, but for what a task has added to accumulators.
-  void release() { release(cancellation_); }
-  // Sends a last message that ends the task, even after cancellation.
-  void release_with(Tag farewell) noexcept;
+  // Gives the next batch, or nothing at the end.
+  using Input = std::function<std::optional<Parts>()>;
+
+  // Each of these prints warnings and throws failures. A question frees the worker again.
+  Parts ask(const Message& question);
+  void start(const Message& task);
+  // The two exchanges of a task. They give nothing once it has ended, and its updates are then in the ledger.
+  std::optional<Parts> next_answer(const Input& input);
+  std::optional<Parts> next_in_dialogue(const Input& input);
 
  private:
+  enum class Pause : uint8_t { None, ForBatch, ForResume };
+
   std::unique_ptr<Worker> borrow();
+  void send(const Message& message);
+  bool send_input(const Input& input);
   Message receive(const Cancellation& cancellation);
-  void release(const Cancellation& cancellation);
+  void end_task(const Cancellation& cancellation);
 
   std::shared_ptr<Reserve> reserve_;
   std::string subject_;
   const Cancellation& cancellation_;
   std::unique_ptr<Worker> worker_;
-  bool is_in_task_ = false;
+  Pause pause_ = Pause::None;  // in which the worker can be taken off its task
 };
 
 }  // namespace firesteel::workers

@@ -86,11 +86,17 @@ void refuse_repeated_field_names(const DataType& type) {
               fmt::format("Duplicated field names in Arrow Struct are not allowed, got [{}].", fmt::join(names, ", ")));
 }
 
-class Run : public UdfRun {
+bool answers_each_batch(plan::EvalType type) {
+  using enum plan::EvalType;
+  return type == Pickle || type == Arrow || type == Pandas || type == PyArrow;
+}
+
+class Run final : public UdfRun {
  public:
   Run(std::shared_ptr<Reserve> reserve, const UdfTask& task, const plan::Settings& settings,
       const Cancellation& cancellation)
-      : conversation(std::move(reserve), names_of(task), cancellation) {
+      : conversation_(std::move(reserve), names_of(task), cancellation),
+        answers_each_batch_(answers_each_batch(eval_type_of(task))) {
     for (const UdfInvocation& invocation : task.invocations) {
       const plan::PythonFunction& function = *invocation.chain.back();
       if (!gives_rows(function)) {
@@ -99,21 +105,23 @@ class Run : public UdfRun {
       }
       for (const Field& field : function.return_type.fields()) declared_.push_back({function.name, field.type});
     }
-    conversation.send(describe(task, settings));
+    conversation_.start(describe(task, settings));
   }
 
- protected:
-  // Gives false at the end of the input.
-  bool send_input(const InputSource& input) {
-    std::optional<std::string> batch = input();
-    Message message{batch ? Tag::Batch : Tag::EndOfInput};
-    if (batch) message.parts.push_back(std::move(*batch));
-    conversation.send(message);
-    return message.tag == Tag::Batch;
+  std::optional<Table> next(const InputSource& input) override {
+    const auto next_batch = [&] {
+      std::optional<Parts> parts;
+      if (std::optional<std::string> stream = input()) parts.emplace().push_back(std::move(*stream));
+      return parts;
+    };
+    const std::optional<Parts> results =
+        answers_each_batch_ ? conversation_.next_answer(next_batch) : conversation_.next_in_dialogue(next_batch);
+    return results ? std::optional(read_results(results->at(0))) : std::nullopt;
   }
 
-  Table read_results(const Message& message) const {
-    Table results = arrow::decode(message.parts.at(0));
+ private:
+  Table read_results(std::string_view stream) const {
+    Table results = arrow::decode(stream);
     for (size_t i = 0; i < declared_.size(); ++i) {
       const DataType& actual = results.fields().at(i).type;
       if (has_layout(actual, declared_[i].type)) continue;
@@ -124,61 +132,10 @@ class Run : public UdfRun {
     return results;
   }
 
-  Conversation conversation;
-
- private:
+  Conversation conversation_;
+  bool answers_each_batch_;
   std::vector<Field> declared_;  // the columns of the results, under the names of their functions
 };
-
-// Each batch is answered at once, so between calls the worker is idle and can be taken off the task.
-class BatchRun final : public Run {
- public:
-  using Run::Run;
-
-  ~BatchRun() override {
-    if (conversation.is_open()) conversation.release_with(Tag::EndOfInput);
-  }
-
-  std::optional<Table> next(const InputSource& input) override {
-    if (!conversation.is_open()) return std::nullopt;
-    if (send_input(input)) return read_results(conversation.receive());
-    conversation.release();
-    return std::nullopt;
-  }
-};
-
-// The function decides when to read and when to answer. After an answer it waits, and can be taken off the task.
-class IteratorRun final : public Run {
- public:
-  using Run::Run;
-
-  ~IteratorRun() override {
-    if (is_waiting_) conversation.release_with(Tag::EndOfInput);
-  }
-
-  std::optional<Table> next(const InputSource& input) override {
-    if (std::exchange(is_waiting_, false)) conversation.send({Tag::Resume});
-    while (conversation.is_open()) {
-      const Message message = conversation.receive();
-      is_waiting_ = message.tag == Tag::Result;
-      if (is_waiting_) return read_results(message);
-      if (message.tag == Tag::WantInput) {
-        send_input(input);
-      } else {
-        conversation.release();
-      }
-    }
-    return std::nullopt;
-  }
-
- private:
-  bool is_waiting_ = false;
-};
-
-bool answers_each_batch(plan::EvalType type) {
-  using enum plan::EvalType;
-  return type == Pickle || type == Arrow || type == Pandas || type == PyArrow;
-}
 
 }  // namespace
 
@@ -192,15 +149,11 @@ Ledger& WorkerPool::ledger() const { return reserve_->ledger(); }
 std::string WorkerPool::snapshot(const Chain& chain, const Cancellation& cancellation) {
   std::string names;
   add_names(chain, names);
-  Conversation conversation(reserve_, std::move(names), cancellation);
   const plan::EvalType type = chain.front()->eval_type;
   const bool takes_series = type == plan::EvalType::Pandas || type == plan::EvalType::PandasIterator;
   Message request{Tag::Snapshot, {takes_series ? "series" : ""}};
   for (const auto& function : chain) request.parts.push_back(function->command);
-  conversation.send(request);
-  Message answer = conversation.receive();
-  conversation.release();
-  return std::move(answer.parts.at(0));
+  return std::move(Conversation(reserve_, std::move(names), cancellation).ask(request).at(0));
 }
 
 bool WorkerPool::may_keep_state(const UdfTask& task, const Cancellation& cancellation) {
@@ -211,11 +164,7 @@ bool WorkerPool::may_keep_state(const UdfTask& task, const Cancellation& cancell
       question.parts.push_back(function->command);
     }
   }
-  Conversation conversation(reserve_, names_of(task), cancellation);
-  conversation.send(question);
-  const Message answer = conversation.receive();
-  conversation.release();
-  return !answer.parts.at(0).empty();
+  return !Conversation(reserve_, names_of(task), cancellation).ask(question).at(0).empty();
 }
 
 bool WorkerPool::has_idle_worker() const { return reserve_->has_idle(); }
@@ -227,8 +176,7 @@ std::unique_ptr<UdfRun> WorkerPool::start(const UdfTask& task, const plan::Setti
     if (column.type.contains(TypeId::CalendarInterval)) throw unsupported("a calendar interval as a UDF's argument");
     if (type != plan::EvalType::Pickle && type != plan::EvalType::PickleTable) refuse_repeated_field_names(column.type);
   }
-  if (answers_each_batch(type)) return std::make_unique<BatchRun>(reserve_, task, settings, cancellation);
-  return std::make_unique<IteratorRun>(reserve_, task, settings, cancellation);
+  return std::make_unique<Run>(reserve_, task, settings, cancellation);
 }
 
 }  // namespace firesteel::workers

@@ -3,7 +3,7 @@
 import atexit
 import contextlib
 from collections.abc import Callable, Iterator
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 
 import pyarrow as pa
 from pyspark.sql.connect import proto
@@ -70,11 +70,13 @@ class Client(SparkConnectClient):
         request.plan.CopyFrom(plan)
         schema: Any = None
         batches = []
+        limit = native.ResultLimit(cast("dict[str, str]", self.get_config_dict("spark.driver.maxResultSize")))
         with contextlib.closing(self._channel.execute_plan(request)) as responses:
             for response in responses:
                 if response.HasField("schema"):
                     schema = proto_schema_to_pyspark_data_type(response.schema)
                 batches.append(pa.ipc.open_stream(response.arrow_batch.data).read_next_batch())
+                limit.add(batches[-1].get_total_buffer_size())
         _measure(observations)
         return pa.Table.from_batches(batches), schema, ExecutionInfo([], [], request.operation_id)
 

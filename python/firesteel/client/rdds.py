@@ -34,7 +34,7 @@ def collect(rdd: Any, partitions: Sequence[int] | None = None) -> list[Any]:
     lineage.context.require_running()
     with lineage.context.jobs.start() as job:
         chosen = range(job.count_partitions(lineage.node)) if partitions is None else partitions
-        blocks = job.collect(lineage.node, list(chosen))
+        blocks = job.collect(lineage.node, list(chosen), lineage.context.options)
     blocks.reverse()
     with collector_paused():
         return list(elements_of((blocks.pop() for _ in range(len(blocks))), rdd._jrdd_deserializer))
@@ -136,7 +136,7 @@ class _Actions:
         def blocks() -> Iterator[bytes]:
             with lineage.context.jobs.start() as job:
                 for partition in range(job.count_partitions(lineage.node)):
-                    yield from job.collect(lineage.node, [partition])
+                    yield from job.collect(lineage.node, [partition], lineage.context.options)
 
         return elements_of(blocks(), self._jrdd_deserializer)
 

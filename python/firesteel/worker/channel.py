@@ -17,6 +17,7 @@ class Tag(enum.IntEnum):
     SNAPSHOT = enum.auto()
     STATE_QUESTION = enum.auto()
     TASK = enum.auto()
+    RDD_TASK = enum.auto()
     BATCH = enum.auto()
     END_OF_INPUT = enum.auto()
     RESUME = enum.auto()
@@ -26,7 +27,6 @@ class Tag(enum.IntEnum):
     WANT_INPUT = enum.auto()
     FINISHED = enum.auto()
     UPDATES = enum.auto()
-    RDD_TASK = enum.auto()
 
 
 class Channel:

@@ -22,7 +22,7 @@ from firesteel.worker.channel import Channel, Tag
 from firesteel.worker.errors import JvmError
 from firesteel.worker.state import may_keep_state
 from firesteel.worker.task import Task, read_task, uses_pandas
-from firesteel.worker.task_context import find_added_files, in_task
+from firesteel.worker.task_context import as_if_in_task, find_added_files, in_task
 
 _PLUMBING = tuple(os.path.dirname(path) + os.sep for path in (pyspark.__file__, __file__))
 
@@ -41,11 +41,12 @@ def main() -> None:
         if tag == Tag.SURROUNDINGS:
             _adopt_surroundings([os.fsdecode(part) for part in parts])
         elif tag == Tag.SNAPSHOT:
-            with _reporting_failure(channel):
+            with _reporting_failure(channel), as_if_in_task():
                 channel.send(Tag.RESULT, _take_snapshot(parts))
         elif tag == Tag.STATE_QUESTION:
             _load_runner(uses_pandas(int(parts[0])))  # Here, so that its time is not held against the task.
-            channel.send(Tag.RESULT, b"may" if may_keep_state(parts[1:]) else b"")
+            with _reporting_failure(channel), as_if_in_task():
+                channel.send(Tag.RESULT, b"may" if may_keep_state(parts[1:]) else b"")
         elif tag == Tag.RDD_TASK:
             with _reporting_failure(channel):
                 rdds.run_task(parts, channel)

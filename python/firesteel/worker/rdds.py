@@ -1,12 +1,13 @@
 """Runs one task of an RDD, as src/engine/rdd/python_task.cpp describes it."""
 
+import functools
 import gc
 import pickle
-import threading
 from collections.abc import Iterator
 
 from firesteel.worker.blocks import blocks_of, elements_of
-from firesteel.worker.channel import Channel, Tag
+from firesteel.worker.channel import Channel
+from firesteel.worker.dialogue import Results, converse
 from firesteel.worker.task_context import in_task
 
 _MESSAGE_SIZE = 256 << 10
@@ -16,41 +17,13 @@ _ALLOCATIONS_PER_COLLECTION = 200_000
 
 def run_task(message: list[bytes], channel: Channel) -> None:
     stage, task, partition, properties, *steps = message
-    source = _Source(channel)
     thresholds = gc.get_threshold()
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION, *thresholds[1:])
-    with in_task(channel, int(partition), int(stage), int(task), pickle.loads(properties) if properties else None):
-        try:
-            last = _send_all_but_last(_apply(steps, source.blocks()), channel)
-        finally:
-            source.close()
-            gc.set_threshold(*thresholds)
-        channel.send(Tag.FINISHED, *last)
-
-
-class _Source:
-    """A function may read its input in a thread, as `pipe` does, and that must not go on asking after the task."""
-
-    def __init__(self, channel: Channel) -> None:
-        self._channel = channel
-        self._lock = threading.Lock()
-        self._is_open = True
-
-    def blocks(self) -> Iterator[bytes]:
-        while (blocks := self._ask()) is not None:
-            yield from blocks
-
-    def close(self) -> None:
-        with self._lock:
-            self._is_open = False
-
-    def _ask(self) -> list[bytes] | None:
-        with self._lock:
-            if not self._is_open:
-                return None
-            self._channel.send(Tag.WANT_INPUT)
-            tag, blocks = self._channel.receive()
-        return blocks if tag == Tag.BATCH else None
+    try:
+        with in_task(channel, int(partition), int(stage), int(task), pickle.loads(properties) if properties else None):
+            converse(channel, functools.partial(_results, steps))
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 def _apply(steps: list[bytes], blocks: Iterator[bytes]) -> Iterator[bytes]:
@@ -62,13 +35,13 @@ def _apply(steps: list[bytes], blocks: Iterator[bytes]) -> Iterator[bytes]:
     return blocks_of(elements, writers[-1])
 
 
-def _send_all_but_last(blocks: Iterator[bytes], channel: Channel) -> list[bytes]:
+def _results(steps: list[bytes], inputs: Iterator[bytes]) -> Results:
     gathered: list[bytes] = []
     size = 0
-    for block in blocks:
+    for block in _apply(steps, inputs):
         gathered.append(block)
         size += len(block)
         if size >= _MESSAGE_SIZE:
-            channel.send(Tag.RESULT, *gathered)
+            yield gathered
             gathered, size = [], 0
     return gathered

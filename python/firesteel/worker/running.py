@@ -1,16 +1,17 @@
 """Runs one task: feeds its functions the driver's batches, and sends back what they make of them."""
 
-import contextlib
+import functools
 import itertools
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Iterator
 
 import pyarrow as pa
 from pyspark.util import PythonEvalType as Kind
 
 from firesteel.worker import analysis, plain, table_functions, vectorised
 from firesteel.worker.channel import Channel, Tag
+from firesteel.worker.dialogue import Results, converse
 from firesteel.worker.errors import JvmError
-from firesteel.worker.exchange import Dialogue, encode, encode_gathered, receive_batch
+from firesteel.worker.exchange import decode, encode, encode_gathered
 from firesteel.worker.task import Task
 
 Batches = Iterator[pa.RecordBatch]
@@ -29,19 +30,20 @@ def run_task(task: Task, channel: Channel) -> None:
     if task.eval_type in _ANSWER_EACH_BATCH:
         _answer_each_batch(task, channel)
     else:
-        _converse(task, channel)
+        converse(channel, functools.partial(_results, task))
 
 
 def _answer_each_batch(task: Task, channel: Channel) -> None:
     def received() -> Batches:
-        while (batch := receive_batch(channel)) is not None:
-            yield batch
+        while parts := channel.receive()[1]:
+            yield decode(parts[0])
 
     # The driver listens only after it has sent a batch, so nothing may fail before that.
-    first = receive_batch(channel)
+    rest = received()
+    first = next(rest, None)
     if first is None:
         return
-    batches = itertools.chain([first], received())
+    batches = itertools.chain([first], rest)
     if task.eval_type in _PLAIN:
         results = plain.evaluate(task, batches, lambda udf, text: channel.send_text(Tag.WARNING, udf, text))
     else:
@@ -50,27 +52,16 @@ def _answer_each_batch(task: Task, channel: Channel) -> None:
         channel.send(Tag.RESULT, encode(batch))
 
 
-def _converse(task: Task, channel: Channel) -> None:
-    dialogue = Dialogue(channel)
-    messages = _messages(task, dialogue.batches())
-    try:
-        is_complete = all(map(dialogue.answer, messages))
-    finally:
-        dialogue.end()
-    if is_complete:
-        channel.send(Tag.FINISHED)
-        return
-    with contextlib.suppress(BaseException):  # Nobody listens.
-        messages.close()
-
-
-def _messages(task: Task, batches: Batches) -> Generator[pa.Buffer, None, None]:
+def _results(task: Task, inputs: Iterator[bytes]) -> Results:
+    batches = map(decode, inputs)
     if "analyze" in task.details:
-        yield encode(analysis.analyze(task, next(batches)))
-    elif task.eval_type in _TAKE_PARTITIONS:
-        yield from map(encode, _checked(task, _TAKE_PARTITIONS[task.eval_type](task, batches)))
+        return [encode(analysis.analyze(task, next(batches)))]
+    if task.eval_type in _TAKE_PARTITIONS:
+        streams = map(encode, _checked(task, _TAKE_PARTITIONS[task.eval_type](task, batches)))
+        yield from zip(streams)
     else:
-        yield from encode_gathered(_checked(task, _evaluator_of_small_batches(task.eval_type)(task, batches)))
+        yield from zip(encode_gathered(_checked(task, _evaluator_of_small_batches(task.eval_type)(task, batches))))
+    return None
 
 
 def _evaluator_of_small_batches(kind: int) -> Callable[[Task, Batches], Batches]:

@@ -51,10 +51,10 @@ def destroyed_broadcast(number: int) -> Exception:
 
 
 @contextlib.contextmanager
-def in_task(
-    channel: Channel, partition: int, stage: int = 0, task: int | None = None, properties: dict[str, str] | None = None
+def as_if_in_task(
+    partition: int = 0, stage: int = 0, task: int | None = None, properties: dict[str, str] | None = None
 ) -> Iterator[None]:
-    """If the task succeeds, tells the driver what it has added to accumulators."""
+    """Wherever the program's code may run. Outside a task, a module that asks for a session would launch a JVM."""
     accumulators._accumulatorRegistry.clear()
     TaskContext(  # Makes itself the current one.
         stageId=stage,
@@ -71,6 +71,13 @@ def in_task(
     finally:
         TaskContext._setTaskContext(None)
         _broadcasts.end_task()
+
+
+@contextlib.contextmanager
+def in_task(channel: Channel, partition: int, *details: Any) -> Iterator[None]:
+    """If the task succeeds, tells the driver what it has added to accumulators."""
+    with as_if_in_task(partition, *details):
+        yield
     updates = []
     for number, accumulator in accumulators._accumulatorRegistry.items():
         updates += [b"%d" % number, b"%d" % partition, accumulators.pickleSer.dumps(accumulator._value)]

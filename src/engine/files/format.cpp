@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "common/names.h"
+#include "common/needs_jvm.h"
 #include "engine/files/parquet.h"
 #include "engine/files/text_files.h"
 
@@ -37,8 +38,10 @@ constexpr Format known_formats[] = {
 
 const Format& find_format(const std::string& name) {
   const auto* found = std::ranges::find(known_formats, name, &Format::name);
-  if (found == std::end(known_formats)) throw unsupported(fmt::format("the file format \"{}\"", name));
-  return *found;
+  if (found != std::end(known_formats)) return *found;
+  constexpr std::string_view unbuilt[] = {"avro", "binaryfile", "noop", "orc", "xml"};
+  if (std::ranges::count(unbuilt, name) > 0) throw unsupported(fmt::format("the file format \"{}\"", name));
+  throw needs_jvm(fmt::format("the data source \"{}\"", name));
 }
 
 }  // namespace

@@ -19,7 +19,6 @@ struct Pipeline {
   std::vector<Step> steps;
 };
 
-// A worker that is left before the stream has ended is killed.
 Stream run_in_worker(Pipeline pipeline, const Task& task);
 
 }  // namespace firesteel::engine::rdd

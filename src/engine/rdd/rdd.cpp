@@ -157,7 +157,7 @@ bool Rdd::is_settled() const {
   return settled_.has_value();
 }
 
-Blocks collect(Job& job, Rdd& rdd, std::span<const size_t> partitions) {
+Blocks collect(Job& job, Rdd& rdd, std::span<const size_t> partitions, ResultLimit& limit) {
   const size_t count = rdd.shape(job).partitions;
   for (const size_t partition : partitions) {
     if (partition < count) continue;
@@ -169,7 +169,10 @@ Blocks collect(Job& job, Rdd& rdd, std::span<const size_t> partitions) {
   std::vector<Blocks> results(partitions.size());
   job.run_stage(partitions, [&](const Task& task, size_t place) {
     const Stream stream = rdd.open(task, task.partition);
-    while (std::optional<Blocks> blocks = stream()) std::ranges::move(*blocks, std::back_inserter(results[place]));
+    while (std::optional<Blocks> blocks = stream()) {
+      limit.add(size_of(*blocks));
+      std::ranges::move(*blocks, std::back_inserter(results[place]));
+    }
   });
   Blocks all;
   for (Blocks& blocks : results) std::ranges::move(blocks, std::back_inserter(all));

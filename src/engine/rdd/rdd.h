@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "engine/rdd/python_task.h"
+#include "engine/result_limit.h"
 
 namespace firesteel::engine::rdd {
 
@@ -69,6 +70,6 @@ class Rdd : public std::enable_shared_from_this<Rdd> {
 };
 
 // The blocks of these partitions, in turn.
-Blocks collect(Job& job, Rdd& rdd, std::span<const size_t> partitions);
+Blocks collect(Job& job, Rdd& rdd, std::span<const size_t> partitions, ResultLimit& limit);
 
 }  // namespace firesteel::engine::rdd
