@@ -11,6 +11,7 @@
 #include "engine/files/listing.h"
 #include "engine/files/parquet_footers.h"
 #include "engine/files/write.h"
+#include "engine/lowering/partition_count.h"
 #include "engine/registry.h"
 #include "engine/udf/udf_runner.h"
 #include "optimizer/optimizer.h"
@@ -69,8 +70,7 @@ class Session final : public connect::Backend, private Queries {
   std::optional<int64_t> count_partitions(const PlanPtr& plan, const Request& request) override {
     const PlanPtr best = optimized(plan::select_columns(plan, {}), request);
     Execution execution(*this, request);
-    const Partitioning partitions = execution.lowering.lower(*best, {}).placement.partitions;
-    return partitions.is_adaptive ? std::nullopt : std::optional(partitions.count);
+    return engine::count_partitions(execution.lowering, *best);
   }
 
   void run(const ast::Command& command, const Request& request) override {

@@ -2,6 +2,9 @@
 
 #include "engine/cached_rows.h"
 #include "engine/lowering/lowering.h"
+#include "engine/udf/udf_runner.h"
+#include "workers/ledger.h"
+#include "workers/worker_pool.h"
 
 namespace firesteel::engine {
 namespace {
@@ -9,6 +12,8 @@ namespace {
 using namespace plan;
 
 CachedRows::Contents compute(Lowering& lowering, const Node& source) {
+  // The rows stay, whatever becomes of the query, and so must what their UDFs add to accumulators.
+  workers::Ledger::Entry updates(lowering.udfs.workers().ledger(), lowering.query.cancellation());
   const Fragment rows = lowering.lower(source, {.order = true, .partition = true});
   Texts columns;
   std::vector<DataType> types;
@@ -19,6 +24,7 @@ CachedRows::Contents compute(Lowering& lowering, const Node& source) {
   CachedRows::Contents contents{buffer_runs(lowering.query, rows, columns, types, rows_per_piece), rows.placement};
   for (const BufferedRun& run : contents.runs) contents.rows += run.rows.rows();
   contents.ends_in_repartition = ends_in_repartition(source);
+  updates.commit();
   return contents;
 }
 
