@@ -1,7 +1,7 @@
 # Adds to Maven's jar all that it needs on a machine with nothing installed: the kernel library, the libraries that
-# this links other than the C library, and the Python that takes snapshots.
+# this links other than those of C and C++, and the Python that takes snapshots.
 file(GET_RUNTIME_DEPENDENCIES MODULES ${LIBRARY} RESOLVED_DEPENDENCIES_VAR libraries
-     PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread)\\.so")
+     PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+)\\.so")
 file(REMOVE_RECURSE contents)
 file(MAKE_DIRECTORY contents/native)
 foreach(library ${LIBRARY} ${libraries})

@@ -25,7 +25,7 @@ def session(conf: Mapping[str, object] | SparkConf | None = None) -> SparkSessio
 
 
 def spark_conf() -> dict[str, str]:
-    """The settings that turn the plugin on in Apache Spark. They take effect when its JVM starts."""
+    """The settings that turn the plugin on in Apache Spark. Give them to the builder of a new session."""
     from firesteel.cluster import plugin
 
     return plugin.settings()

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <bit>
+#include <random>
 
 #include "common/data_type_json.h"
 #include "jni/filter_questions.h"
@@ -105,7 +106,9 @@ jbyteArray kept_ranges(JNIEnv* jvm, jlong udf, jbyteArray question, jint argumen
 
 void release(JNIEnv* /*jvm*/, jlong udf) { delete &udf_at(udf); }
 
-jlong start(JNIEnv* /*jvm*/, jlong udf) { return std::bit_cast<jlong>(new KernelTask(udf_at(udf))); }
+jlong start(JNIEnv* /*jvm*/, jlong udf, jboolean is_auto) {
+  return std::bit_cast<jlong>(new KernelTask(udf_at(udf), is_auto == JNI_TRUE));
+}
 
 void set_argument(JNIEnv* jvm, jlong task, jint index, jbyteArray states, jint state_bytes, jbyteArray cells,
                   jint cell_bytes, jbyteArray data, jint data_bytes, jbyteArray selection, jint selection_bytes) {
@@ -133,6 +136,19 @@ jint fetch_result(JNIEnv* jvm, jlong task, jbyteArray states, jbyteArray cells, 
 
 jbyteArray output(JNIEnv* jvm, jlong task) { return array_of(jvm, task_at(task).outcome().output); }
 
+// Three numbers for each: the accumulator, 1 if the sum is a double, and its bits.
+jlongArray sums(JNIEnv* jvm, jlong task) {
+  std::vector<jlong> numbers;
+  for (const auto& [accumulator, sum] : task_at(task).outcome().sums) {
+    const jlong bits = std::visit([](auto number) { return std::bit_cast<jlong>(number); }, sum);
+    numbers.insert(numbers.end(), {accumulator, std::holds_alternative<double>(sum) ? 1 : 0, bits});
+  }
+  const auto size = static_cast<jsize>(numbers.size());
+  jlongArray array = jvm->NewLongArray(size);
+  if (array != nullptr) jvm->SetLongArrayRegion(array, 0, size, numbers.data());
+  return array;
+}
+
 void cancel(JNIEnv* /*jvm*/, jlong task) { task_at(task).cancel(); }
 
 void finish(JNIEnv* /*jvm*/, jlong task) { delete &task_at(task); }
@@ -144,11 +160,12 @@ jint register_methods(JNIEnv* jvm) {
       method<kept_rows>("rowsToKeep", "(J[B)[B"),
       method<kept_ranges>("rangesToKeep", "(J[BI)[B"),
       method<release>("release", "(J)V"),
-      method<start>("start", "(J)J"),
+      method<start>("start", "(JZ)J"),
       method<set_argument>("setArgument", "(JI[BI[BI[BI[BI)V"),
       method<run>("run", "(JI)I"),
       method<fetch_result>("fetchResult", "(J[B[B[B)I"),
       method<output>("output", "(J)[B"),
+      method<sums>("sums", "(J)[J"),
       method<cancel>("cancel", "(J)V"),
       method<finish>("finish", "(J)V"),
   };
@@ -168,4 +185,7 @@ extern "C" JNIEXPORT jint JNI_OnLoad(JavaVM* machine, void* /*reserved*/) {
 
 // A JVM exits without waiting for its tasks, whose kernels may still need the library's static objects.
 extern "C" int __wrap___cxa_atexit(void (* /*destructor*/)(void*), void* /*object*/, void* /*library*/) { return 0; }
+
+// LLVM's one call of it would need glibc 2.36, which is newer than that of Spark's container images.
+extern "C" uint32_t __wrap_arc4random() { return std::random_device()(); }
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)

@@ -30,15 +30,19 @@ CompiledUdf::CompiledUdf(std::string_view snapshot, compiler::UdfSignature udf_s
   }
 }
 
-KernelTask::KernelTask(const CompiledUdf& udf)
-    : result_type_(udf.signature.result), stack_(kernel_stack_bytes), arguments_(udf.signature.arguments.size()) {
-  OwnStack(compiler_stack_bytes).run([&] { kernel_ = codegen::kernel_for(udf.program); });
+KernelTask::KernelTask(const CompiledUdf& udf, bool is_auto)
+    : result_type_(udf.signature.result),
+      is_auto_(is_auto),
+      stack_(kernel_stack_bytes),
+      kernel_(codegen::kernel_for(udf.program)),
+      arguments_(udf.signature.arguments.size()) {
   for (const compiler::UdfArgument& argument : udf.signature.arguments) {
     unpackers_.push_back(std::make_unique<Unpacker>(argument.type));
   }
 }
 
 void KernelTask::run(size_t rows) {
+  if (is_auto_ && exit_rate_.is_too_high()) return exit_all(rows);
   try {
     stack_.run([&] { run_kernel(rows); });
   } catch (const MalformedText&) {
@@ -46,6 +50,7 @@ void KernelTask::run(size_t rows) {
   } catch (const OverBudget&) {
     exit_all(rows);
   }
+  exit_rate_.note(rows, outcome_->exits.size());
 }
 
 void KernelTask::run_kernel(size_t rows) {
@@ -55,7 +60,8 @@ void KernelTask::run_kernel(size_t rows) {
   OwnedColumn values(result_type_, rows);
   size_t budget = max_result_bytes;
   BoundedColumn bounded(result_type_, values, budget);
-  if (!runner_) runner_.emplace(kernel_, cancellation_);
+  const auto execution = is_auto_ ? codegen::Execution::Adaptive : codegen::Execution::MachineCode;
+  if (!runner_) runner_.emplace(kernel_, cancellation_, execution);
   outcome_ = &runner_->run({columns, rows}, bounded);
   result_.states.assign(rows, CellState::Value);
   for (const uint32_t row : outcome_->exits) result_.states[row] = CellState::Exit;

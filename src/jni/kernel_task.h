@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "codegen/exit_rate.h"
 #include "codegen/kernel.h"
 #include "jni/own_stack.h"
 #include "jni/packed_column.h"
@@ -22,7 +23,8 @@ struct CompiledUdf {
 // What one of Spark's tasks has of a compiled UDF.
 class KernelTask {
  public:
-  explicit KernelTask(const CompiledUdf& udf);
+  // `is_auto` is whether spark.firesteel.compile leaves it to us when to make machine code, and when to give it up.
+  KernelTask(const CompiledUdf& udf, bool is_auto);
 
   PackedColumn& argument(size_t index) { return arguments_.at(index); }
   // Fills result() and outcome(). Throws if cancelled.
@@ -37,6 +39,8 @@ class KernelTask {
   void exit_all(size_t rows);
 
   DataType result_type_;
+  bool is_auto_;
+  codegen::ExitRate exit_rate_;
   OwnStack stack_;
   Cancellation cancellation_;
   std::shared_ptr<const codegen::Kernel> kernel_;

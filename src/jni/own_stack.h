@@ -7,7 +7,7 @@ namespace firesteel::jni {
 
 // Address space, of which only what is used becomes memory.
 constexpr size_t compiler_stack_bytes = size_t{256} << 20;
-constexpr size_t kernel_stack_bytes = size_t{16} << 20;
+constexpr size_t kernel_stack_bytes = size_t{16} << 20;  // LLVM runs on it too
 
 // A stack of a known size. That of a JVM's thread is as small as the user sets it, and to overflow it ends the process.
 class OwnStack {

@@ -40,7 +40,7 @@ void pack_spans(size_t max_bytes, PackedColumn& packed, Append append) {
 }  // namespace
 
 bool can_pack(const DataType& type) {
-  if (!type.is_nested()) return type.id() <= TypeId::DayTimeInterval;
+  if (!type.is_nested()) return type.id() <= TypeId::DayTimeInterval && !type.is(TypeId::Variant);
   return std::ranges::all_of(type.fields(), [](const Field& field) { return can_pack(field.type); });
 }
 

@@ -11,8 +11,8 @@ from unittest import mock
 
 from firesteel.cluster import ClusterError
 
-# Executors get these from Spark and from the plugin's jar, and they are most of an environment's size.
-_NOT_NEEDED = ("pyspark/jars/*", "firesteel/_native.*", "firesteel/*.jar", "_duckdb.*")
+# A cluster has its own Spark and no use for the embedded engine, and these are most of an environment's size.
+_NOT_NEEDED = ("pyspark/jars/*", "firesteel/_native.*")
 
 
 def pack(output: Path) -> None:

@@ -51,13 +51,13 @@ def _take(commands: list[bytes], takes_series: bool) -> tuple[bytes, bool]:
         taken = snapshot.take(list(functions), takes_series)
     except Exception as error:  # It is the user's error only if the UDF comes to run.
         return _refusal(f"a worker cannot unpickle it: {error!a}")
-    return taken, not (takes_series or any(imports) or _OWN_MODULE.search(taken))
+    return taken, not (any(imports) or _OWN_MODULE.search(taken))
 
 
 def _answer(infile: IO[bytes], outfile: IO[bytes]) -> None:
     takes_series, *commands = (infile.read(read_int(infile)) for _ in range(read_int(infile)))
     taken, is_portable = _take(commands, bool(takes_series))
-    parts = [taken, traits().encode(), b"1" * is_portable, b"1" * bool(_LOCAL_TIME.search(taken))]
+    parts = [taken, traits(bool(takes_series)).encode(), b"1" * is_portable, b"1" * bool(_LOCAL_TIME.search(taken))]
     write_int(len(parts), outfile)
     for part in parts:
         write_with_length(part, outfile)

@@ -6,7 +6,7 @@ import os
 import sys
 from importlib import resources
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from firesteel.cluster import ClusterError
 from firesteel.reports import Report, UdfReport
@@ -30,17 +30,29 @@ def jar() -> Path:
 
 def settings() -> dict[str, str]:
     """Uses neither spark.jars nor spark.sql.extensions, where it would replace the user's, or they its own."""
+    _add_to_running_jvm()
     return {
         _CLASS_PATH: os.pathsep.join([_SPARKS_OWN_CLASS_PATH, str(jar())]),
         "spark.pyspark.driver.python": sys.executable,
     }
 
 
+def _add_to_running_jvm() -> None:
+    """Under spark-submit, in a shell, or after an earlier session, it is too late to set the class path."""
+    context = getattr(sys.modules.get("pyspark.core.context"), "SparkContext", None)
+    if "PYSPARK_GATEWAY_PORT" in os.environ or getattr(context, "_gateway", None) is not None:
+        from pyspark.core.context import SparkContext
+
+        SparkContext._ensure_initialized()
+        java: Any = SparkContext._jvm.java  # type: ignore[union-attr]
+        java.lang.Thread.currentThread().getContextClassLoader().addURL(java.net.URL(jar().as_uri()))
+
+
 def report(df: DataFrame) -> Report:
     if not hasattr(df, "sparkSession") or not hasattr(df, "hint"):
         raise TypeError(f"report() takes a DataFrame, not {type(df).__name__}")
     client = "classic" if "_jdf" in vars(df) else "connect"
-    answer = df.hint("firesteel_report", client)
+    answer = df.select("*").hint("firesteel_report", client)  # A hint keeps the JVM's type of rows, which range() has.
     if answer.columns != ["name", "tier", "reason", "fallback_rows"]:
         raise TypeError("report() takes a DataFrame of a Firesteel session, or of Apache Spark 4.3 with the plugin on")
     return Report([UdfReport(*row) for row in answer.collect()])

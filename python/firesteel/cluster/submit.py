@@ -15,6 +15,7 @@ from firesteel.cluster import DEFAULT_ARCHIVE, ClusterError, plugin
 _SWITCHES = {"--help", "-h", "--supervise", "--verbose", "-v", "--version", "--load-spark-defaults", "--usage-error"}
 _PROPERTY = re.compile(r"\s*([^\s=:#!][^\s=:]*)\s*[=:]?\s*(.*?)\s*")
 _ENVIRONMENT_FOLDER = "environment"
+_PACKED_PYTHON = f"./{_ENVIRONMENT_FOLDER}/bin/python"
 
 
 @dataclass
@@ -74,31 +75,47 @@ def with_plugin(line: CommandLine, home: Path) -> CommandLine:
         if key not in settings:
             line.options.append(("--conf", f"{key}={value}"))
 
-    master = [settings.get("spark.master", os.environ.get("MASTER", "local")), *line.values("--master")][-1]
-    deploy_mode = [settings.get("spark.submit.deployMode", "client"), *line.values("--deploy-mode")][-1]
+    def chosen(option: str, key: str, variable: str) -> str:
+        return [settings.get(key, os.environ.get(variable, "")), *line.values(option)][-1]
+
+    master = chosen("--remote", "spark.remote", "SPARK_REMOTE") or chosen("--master", "spark.master", "MASTER")
+    if master.startswith("sc://"):
+        line.take("--environment")
+        _say("a Spark Connect server uses its own plugin and environment, so none are sent")
+        return line
     has_own_python = "spark.pyspark.python" in settings
-    archive = _environment(line, is_wanted=master.partition("[")[0] != "local" and not has_own_python)
+    archive = _environment(line.take("--environment"), master, has_own_python)
     extend("--jars", "spark.jars", plugin.jar().as_uri())
     if archive is not None:
         extend("--archives", "spark.archives", f"{archive}#{_ENVIRONMENT_FOLDER}")
-        set_default("spark.pyspark.python", f"./{_ENVIRONMENT_FOLDER}/bin/python")
+        set_default("spark.pyspark.python", _PACKED_PYTHON)
+        if line.values("--class") and not has_own_python:  # A Connect server reads only this.
+            set_default("spark.sql.execution.pyspark.python", _PACKED_PYTHON)
+    is_client = chosen("--deploy-mode", "spark.submit.deployMode", "DEPLOY_MODE") != "cluster"
     names_python = has_own_python or "PYSPARK_PYTHON" in os.environ
-    if deploy_mode == "client" and "PYSPARK_DRIVER_PYTHON" not in os.environ and (archive or not names_python):
+    if is_client and "PYSPARK_DRIVER_PYTHON" not in os.environ and (archive or not names_python):
         set_default("spark.pyspark.driver.python", sys.executable)
     return line
 
 
-def _environment(line: CommandLine, is_wanted: bool) -> str | None:
-    named = line.take("--environment")
-    if named is None:
-        if not is_wanted or not os.path.isfile(DEFAULT_ARCHIVE):
-            return None
-        print(f"firesteel: the executors get the Python environment in {DEFAULT_ARCHIVE}", file=sys.stderr)
-    elif "://" in named:
-        return named
-    elif not os.path.isfile(named):
+def _environment(named: str | None, master: str, has_own_python: bool) -> str | None:
+    """The URL of the archive to ship. With no `master`, the script may still choose a cluster."""
+    if named is not None and "://" not in named and not os.path.isfile(named):
         raise ClusterError(f"there is no environment {named}. `firesteel pack --output {named}` makes it.")
-    return Path(named or DEFAULT_ARCHIVE).absolute().as_uri()
+    if master.partition("[")[0] == "local":
+        if named is not None:
+            _say(f"{master} runs UDFs in the driver's own environment, so {named} is not used")
+        return None
+    if named is None:
+        if not master or has_own_python or not os.path.isfile(DEFAULT_ARCHIVE):
+            return None
+        _say(f"the executors get the Python environment in {DEFAULT_ARCHIVE}")
+        named = DEFAULT_ARCHIVE
+    return named if "://" in named else Path(named).absolute().as_uri()
+
+
+def _say(note: str) -> None:
+    print(f"firesteel: {note}", file=sys.stderr)
 
 
 def _settings(line: CommandLine, home: Path) -> dict[str, str]:

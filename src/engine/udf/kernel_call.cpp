@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "arrow/ipc.h"
+#include "codegen/exit_rate.h"
 #include "codegen/kernel.h"
 #include "workers/ledger.h"
 #include "workers/worker_pool.h"
@@ -45,15 +46,13 @@ class ThreadKernel {
       std::visit([&](auto sum) { runner_.workers().ledger().add(runner_.cancellation(), each.accumulator, sum); },
                  each.sum);
     }
-    rows_ += arguments.rows;
+    exit_rate_.note(arguments.rows, outcome.exits.size());
     if (outcome.exits.empty()) return;
     if (udf_->takes_series()) {
       udf_->needs_batches = true;
       throw RerunInPython();
     }
-    exit_rows_ += outcome.exits.size();
-    constexpr uint64_t enough_to_judge = 8192;
-    if (is_auto_ && rows_ >= enough_to_judge && exit_rows_ > rows_ / 10 * 9) udf_->left_kernel = true;
+    if (is_auto_ && exit_rate_.is_too_high()) udf_->left_kernel = true;
     interpret(arguments, outcome.exits, result);
   }
 
@@ -77,8 +76,7 @@ class ThreadKernel {
   const UdfRunner& runner_;
   bool is_auto_;
   codegen::KernelRunner kernel_;
-  uint64_t rows_ = 0;
-  uint64_t exit_rows_ = 0;
+  codegen::ExitRate exit_rate_;
   std::optional<arrow::BatchEncoder> encoder_;
   std::unique_ptr<workers::UdfRun> interpreter_;  // kept, so that the function is unpickled once
 };

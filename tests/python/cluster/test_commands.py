@@ -13,7 +13,7 @@ from firesteel.cluster.submit import CommandLine, with_plugin
 @pytest.fixture(autouse=True)
 def clean_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for name in ("PYSPARK_PYTHON", "PYSPARK_DRIVER_PYTHON", "SPARK_CONF_DIR", "MASTER"):
+    for name in ("PYSPARK_PYTHON", "PYSPARK_DRIVER_PYTHON", "SPARK_CONF_DIR", "MASTER", "SPARK_REMOTE", "DEPLOY_MODE"):
         monkeypatch.delenv(name, raising=False)
 
 
@@ -53,7 +53,26 @@ def test_a_packed_environment_goes_to_a_cluster(submitted, tmp_path):
     assert line.values("--conf") == ["spark.pyspark.python=./environment/bin/python"]
 
 
-@pytest.mark.parametrize("options", ["", "--master local[2]", "--master yarn --conf spark.pyspark.python=/opt/python"])
+def test_a_connect_server_gets_the_packed_python(submitted):
+    line = submitted("--master yarn --environment hdfs:///env.tar.gz --class SparkConnectServer")
+    assert line.values("--archives") == ["hdfs:///env.tar.gz#environment"]
+    assert "spark.sql.execution.pyspark.python=./environment/bin/python" in line.values("--conf")
+
+
+def test_a_client_of_a_remote_server_is_left_alone(submitted, capsys):
+    assert submitted("--remote sc://127.0.0.1 job.py").words() == ["--remote", "sc://127.0.0.1", "job.py"]
+    assert "its own plugin" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "",
+        "--master local[2]",
+        f"--remote local --environment {DEFAULT_ARCHIVE}",
+        "--master yarn --conf spark.pyspark.python=/opt/python",
+    ],
+)
 def test_an_environment_that_is_not_needed_stays_here(submitted, tmp_path, options):
     (tmp_path / DEFAULT_ARCHIVE).touch()
     assert submitted(f"{options} job.py").values("--archives") == []

@@ -188,15 +188,40 @@ def test_broadcasts_and_large_closures(spark):
 
 
 def test_accumulators_count_each_row_once(spark):
-    count, total = spark.sparkContext.accumulator(0), spark.sparkContext.accumulator(0.0)
+    count, total, huge = (spark.sparkContext.accumulator(zero) for zero in (0, 0.0, 0))
 
     def note(n):
         count.add(1)
         total.add(0.5)
-        return n * 2**70 % 7 if n % 4000 == 0 else n
+        huge.add(2**62)
+        return (n + 4) * 2**62 % 7 if n % 4000 == 0 else n
 
-    spark.range(10_000).select(F.sum(F.udf(note, "long")("id"))).collect()
-    assert (count.value, total.value) == (10_000, 5000.0)
+    frame = spark.range(10_000).select(F.sum(F.udf(note, "long")("id")))
+    frame.collect()
+    assert (count.value, total.value, huge.value) == (10_000, 5000.0, 10_000 * 2**62)
+    assert exits(frame) == [3]
+
+
+@pytest.mark.parametrize("setting", ["auto", "always"])
+def test_numbers_with_nulls_and_exits_in_any_place_of_a_vector(spark, tmp_path, setting):
+    columns = ["if(id % 11 = 0, null, int(id)) n", "if(id % 1001 = 5, shiftleft(1L, 62), id) m", "id / 7 x"]
+    spark.range(0, 100_003, 1, 1).selectExpr("id", *columns).write.parquet(str(tmp_path / "t"))
+    grade = F.udf(lambda n, x: None if n is None else "a rather high one" if x > 999 else "low")
+    scale = F.udf(lambda m: m * 4 // 8, "long")
+    table = spark.read.parquet(str(tmp_path / "t"))
+    with settings(spark, {"spark.firesteel.compile": setting}):
+        frame = same_as_spark(spark, lambda: table.select(F.sum(F.hash("id", grade("n", "x"), scale("m")))))
+    assert sorted(exits(frame)) == [0, 100]
+
+
+def test_a_stream_runs_kernels(spark, tmp_path):
+    spark.range(100).write.parquet(str(tmp_path / "t"))
+    stream = spark.readStream.schema("id long").parquet(str(tmp_path / "t"))
+    doubled = stream.select(F.udf(lambda n: n * 2, "long")("id").alias("n"))
+    query = doubled.writeStream.format("memory").queryName("doubled").trigger(availableNow=True).start()
+    query.awaitTermination()
+    assert sorted(row.n for row in spark.table("doubled").collect()) == list(range(0, 200, 2))
+    assert ": native" in plan_of(query, False)
 
 
 def test_deep_recursion_needs_none_of_the_threads_stack(spark):

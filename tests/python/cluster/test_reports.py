@@ -7,7 +7,7 @@ import pytest
 from pyspark.sql import functions as F
 
 import firesteel
-from support.apache import Driver, free_port, plan_of, same_as_spark, settings
+from support.apache import Driver, connect_server, plan_of, same_as_spark, settings
 
 
 def grow(n):
@@ -74,8 +74,7 @@ def test_a_wrong_setting_is_refused(spark):
 
 @pytest.fixture
 def connect(tmp_path):
-    address = {"spark.connect.grpc.binding.address": "127.0.0.1", "spark.connect.grpc.binding.port": str(free_port())}
-    with Driver.start(tmp_path, {"spark.remote": "local[2]"} | address) as driver:
+    with connect_server(tmp_path) as url, Driver.start(tmp_path, {"spark.remote": url}) as driver:
         yield driver
 
 

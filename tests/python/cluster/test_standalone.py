@@ -13,7 +13,16 @@ from pyspark.errors import PythonException
 from pyspark.sql import functions as F
 
 import firesteel
-from support.apache import QUICK, Driver, environment, only_on_driver, same_as_spark, standalone_cluster, wait_until
+from support.apache import (
+    QUICK,
+    Driver,
+    conf_options,
+    environment,
+    only_on_driver,
+    same_as_spark,
+    standalone_cluster,
+    wait_until,
+)
 
 TARIFFS = """
 def price(n, rate):
@@ -40,7 +49,7 @@ def test_a_skewed_join_with_a_packed_module_outlives_an_executor(master, tmp_pat
     (packages / "tariffs.py").write_text(TARIFFS)
     run([tmp_path / "venv/bin/python", "-m", "firesteel", "pack"], tmp_path, sysconfig.get_path("purelib"))
 
-    options = [f"--conf={key}={value}" for key, value in QUICK.items()]
+    options = conf_options(QUICK)
     job = [Path(__file__).with_name("skewed_job.py"), tmp_path]
     done = run([sys.executable, "-m", "firesteel", "submit", "--master", master, *options, *job], tmp_path, packages)
     assert done.stdout.splitlines() == ["right: True", "skewed: True", "tiers: key_of=native price=native pause=python"]
@@ -49,7 +58,8 @@ def test_a_skewed_join_with_a_packed_module_outlives_an_executor(master, tmp_pat
 
 class TestExecutorsThatDiffer:
     @pytest.fixture(scope="class")
-    def cluster(self, master, tmp_path_factory):
+    @classmethod
+    def cluster(cls, master, tmp_path_factory):
         with Driver.start(
             tmp_path_factory.mktemp("driver"), {"spark.master": master, "spark.task.maxFailures": "1"}
         ) as driver:
@@ -103,9 +113,8 @@ def broken_library(master, tmp_path):
     """Executors find this before the plugin's own."""
     (tmp_path / "native").mkdir()
     (tmp_path / "native/libfiresteel_jni.so").write_text("not a library")
-    with Driver.start(
-        tmp_path, {"spark.master": master, "spark.executor.extraClassPath": str(tmp_path), "spark.cores.max": "1"}
-    ) as driver:
+    conf = {"spark.master": master, "spark.executor.extraClassPath": str(tmp_path), "spark.cores.max": "1"}
+    with Driver.start(tmp_path, conf, jvm_is_running=True) as driver:
         yield driver
 
 

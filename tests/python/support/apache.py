@@ -16,7 +16,7 @@ import pyspark
 from pyspark import cloudpickle
 
 SPARK_HOME = Path(pyspark.__file__).parent
-QUICK_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+QUICK_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-BytecodeVerificationRemote"
 QUICK = {
     "spark.ui.enabled": "false",
     "spark.ui.showConsoleProgress": "false",
@@ -52,13 +52,14 @@ class Driver:
 
     @classmethod
     @contextlib.contextmanager
-    def start(cls, folder, conf):
+    def start(cls, folder, conf, jvm_is_running=False):
+        """`jvm_is_running` when the plugin is turned on, as it is in a script under spark-submit."""
         log = folder / "driver.log"
         paths = [str(Path(__file__).parents[1]), *filter(None, [os.environ.get("PYTHONPATH")])]
         variables = environment(PYSPARK_PYTHON=sys.executable, PYTHONPATH=os.pathsep.join(paths))
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         with started([sys.executable, "-m", __name__], log, cwd=folder, env=variables, **pipes) as process:
-            pickle.dump(QUICK | {"spark.local.dir": str(folder)} | conf, process.stdin)
+            pickle.dump((QUICK | {"spark.local.dir": str(folder)} | conf, jvm_is_running), process.stdin)
             yield cls(process, log)
 
     def run(self, function, arguments):
@@ -79,7 +80,11 @@ def serve():
 
     questions, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb", buffering=0)
     os.dup2(2, 1)
-    spark = SparkSession.builder.config(map=pickle.load(questions) | firesteel.spark_conf()).getOrCreate()
+    conf, jvm_is_running = pickle.load(questions)
+    if jvm_is_running:
+        pyspark.SparkContext._ensure_initialized(conf=pyspark.SparkConf().setAll(conf.items()))
+    conf = {"spark.remote": conf["spark.remote"]} if "spark.remote" in conf else conf | firesteel.spark_conf()
+    spark = SparkSession.builder.config(map=conf).getOrCreate()
     while questions.peek(1):
         function, arguments, name = pickle.load(questions)
         try:
@@ -117,6 +122,22 @@ def standalone_cluster(folder, **variables):
         yield url
 
 
+@contextlib.contextmanager
+def connect_server(folder):
+    """Started as docs/clusters.md says. Gives its URL."""
+    port, log = free_port(), folder / "server.log"
+    conf = QUICK | {"spark.connect.grpc.binding.address": "127.0.0.1", "spark.connect.grpc.binding.port": port}
+    command = [sys.executable, "-m", "firesteel", "submit", "--master=local[2]", *conf_options(conf)]
+    command += ["--class", "org.apache.spark.sql.connect.service.SparkConnectServer"]
+    with started(command, log, env=environment(), cwd=folder):
+        wait_until(lambda: "Spark Connect server started" in log.read_text(), log.read_text)
+        yield f"sc://127.0.0.1:{port}"
+
+
+def conf_options(conf):
+    return [f"--conf={key}={value}" for key, value in conf.items()]
+
+
 def wait_until(is_done, describe=str, seconds=180):
     deadline = time.monotonic() + seconds
     while not is_done():
@@ -126,13 +147,14 @@ def wait_until(is_done, describe=str, seconds=180):
 
 @contextlib.contextmanager
 def settings(spark, conf):
+    before = {key: spark.conf.get(key, None) for key in conf}
     for key, value in conf.items():
         spark.conf.set(key, value)
     try:
         yield
     finally:
-        for key in conf:
-            spark.conf.unset(key)
+        for key, value in before.items():
+            spark.conf.unset(key) if value is None else spark.conf.set(key, value)
 
 
 def same_as_spark(spark, build, tier="native"):

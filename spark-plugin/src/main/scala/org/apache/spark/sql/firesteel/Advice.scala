@@ -13,22 +13,29 @@ private object Advice {
   private val Pack = "run `firesteel pack` in the driver's environment, and `firesteel submit` in the same folder"
 
   private val OtherVersion = """(?s).*\[PYTHON_VERSION_MISMATCH\]\D*(\d+\.\d+)\D*(\d+\.\d+).*""".r
-  private val MissingModule = """(?s).*ModuleNotFoundError: No module named '([^'\s]+)'\s*""".r
+  private val MissingModule = """(?s).*ModuleNotFoundError: No module named '([^'\s]+)'\s*(?:SQLSTATE: \w+)?""".r
   private val MissingLibrary = """(?s).*\[PACKAGE_NOT_INSTALLED\] (\w+).*""".r
   private val MissingPython = """(?s)Cannot run program "([^"]*python[^"]*)".*""".r
+  private val BrokenWorker = """(?s).*Error from python worker:.*""".r
 
-  private def adviceOn(message: String): Option[String] = Option(message).filterNot(_.contains(Prefix)).collect {
-    case OtherVersion(executors, driver) =>
-      s"the executors run Python $executors, and the driver runs Python $driver. Set spark.pyspark.python to a " +
-        s"Python $driver that the executors have, or $Pack."
-    case MissingModule(name) =>
-      s"the executors' Python has no module '$name'. If it is installed on the driver, $Pack. If it is your own " +
-        "code, pass it with --py-files."
-    case MissingLibrary(name) => s"the executors' Python has no suitable $name. To ship the driver's, $Pack."
-    case MissingPython(python) =>
-      s"the executors cannot start $python. Set spark.pyspark.python to a Python that they have. A packed venv needs " +
-        "its base interpreter at the same path on every machine; a packed conda environment brings its own."
-  }.map(Prefix + _)
+  private def adviceOn(message: String): Option[String] = Option(message)
+    .filterNot(_.contains(Prefix))
+    .collect {
+      case OtherVersion(executors, driver) =>
+        s"the executors run Python $executors, and the driver runs Python $driver. Set spark.pyspark.python to a " +
+          s"Python $driver that the executors have, or $Pack."
+      case MissingModule(name) =>
+        s"the executors' Python has no module '$name'. If it is installed on the driver, $Pack. If it is your own " +
+          "code, pass it with --py-files."
+      case MissingLibrary(name) => s"the executors' Python has no suitable $name. To ship the driver's, $Pack."
+      case MissingPython(python) =>
+        s"the executors cannot start $python. Set spark.pyspark.python to a Python that they have. A packed venv " +
+          "needs its base interpreter at the same path on every machine; a packed conda environment brings its own."
+      case BrokenWorker() =>
+        "the executors' Python cannot run PySpark's worker, and is probably older than the driver's. Set " +
+          s"spark.pyspark.python to one of the driver's version that the executors have, or $Pack."
+    }
+    .map(Prefix + _)
 
   /** Ends the error of a UDF with the advice, so that it also reaches a notebook or a remote client. */
   def explaining[T](work: => T): T =

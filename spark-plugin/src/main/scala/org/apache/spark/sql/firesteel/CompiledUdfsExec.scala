@@ -39,7 +39,8 @@ case class CompiledUdfsExec(
   }
 
   /** A pandas UDF needs slices that end where Spark's batches for Python do. */
-  def canReadBatchesOf(plan: SparkPlan): Boolean = plan.supportsColumnar && !plan.supportsRowBased && mode != Mode.Pandas
+  def canReadBatchesOf(plan: SparkPlan): Boolean =
+    plan.supportsColumnar && !plan.supportsRowBased && mode != Mode.Pandas
 
   private def mode: Mode = kernels.head.signature.mode
   private def readsBatches: Boolean = canReadBatchesOf(child)
@@ -49,19 +50,20 @@ case class CompiledUdfsExec(
   private def recipe(): UdfRun.Recipe = {
     PluginJar.ship(sparkContext)
     val inputs = inputOrdinals
+    val isAuto = UdfCompiler.setting(conf) == "auto"
     val recipes = calls.zip(kernels).zipWithIndex.map { case ((call, kernel), index) =>
       val ordinals = call.arguments.map(each => ordinalOf(each.value))
       val interpreter = new Spark43.Interpreter(call, ordinals.distinct.map(child.output), evalType)
       val tally = Reports.Tally(longMetric(s"exits$index"), sparkContext.collectionAccumulator[String])
       Reports.record(session, call, tally)
-      RunningUdf.Recipe(kernel, call.functions, ordinals.map(inputs.indexOf(_)), call.udf.dataType, interpreter, tally)
+      val arguments = ordinals.map(inputs.indexOf(_))
+      RunningUdf.Recipe(kernel, isAuto, call.functions, arguments, call.udf.dataType, interpreter, tally)
     }
     UdfRun.Recipe(
       recipes,
       inputs.map(ordinal => BoundReference(ordinal, child.output(ordinal).dataType, child.output(ordinal).nullable)),
       kept.map(column => BoundReference(ordinalOf(column), column.dataType, column.nullable)),
       Spark43.batchRows(mode, conf),
-      mayLeaveKernels = UdfCompiler.setting(conf) == "auto",
       longMetric("numOutputRows"),
       longMetric("kernelTime")
     )
@@ -96,38 +98,40 @@ case class CompiledUdfsExec(
     val advanceCall = ctx.addNewFunction(
       advance,
       s"""private boolean $advance() throws java.io.IOException {
-         |  if ($run == null) {
-         |    $run = $made.open();
-         |    ${inputColumns.zipWithIndex.map { case (name, i) => s"$name = $run.input($i);" }.mkString("\n")}
-         |  }
-         |  while ($run.wantsInput()) {
-         |    ${fill(ctx)}
-         |  }
-         |  if (!$run.advance()) return false;
-         |  $next = $run.start();
-         |  $end = $run.end();
-         |  ${resultColumns.zipWithIndex.map { case (name, i) => s"$name = $run.result($i);" }.mkString("\n")}
-         |  return true;
-         |}""".stripMargin
+        |  if ($run == null) {
+        |    $run = $made.open();
+        |    ${inputColumns.zipWithIndex.map { case (name, i) => s"$name = $run.input($i);" }.mkString("\n")}
+        |  }
+        |  while ($run.wantsInput()) {
+        |    ${fill(ctx)}
+        |  }
+        |  if (!$run.advance()) return false;
+        |  $next = $run.start();
+        |  $end = $run.end();
+        |  ${resultColumns.zipWithIndex.map { case (name, i) => s"$name = $run.result($i);" }.mkString("\n")}
+        |  return true;
+        |}""".stripMargin
     )
 
     ctx.currentVars = null
     ctx.INPUT_ROW = row
-    val keptValues = kept.zipWithIndex.map { case (each, i) => BoundReference(i, each.dataType, each.nullable).genCode(ctx) }
+    val keptValues = kept.zipWithIndex.map { case (each, i) =>
+      BoundReference(i, each.dataType, each.nullable).genCode(ctx)
+    }
     val resultValues = results.lazyZip(resultColumns).map(read(ctx, _, _, index))
     val consumed = consume(ctx, keptValues ++ resultValues)
     s"""while ($limitNotReachedCond ($next < $end || $advanceCall())) {
-       |  int $last = $end;
-       |  for (int $index = $next; $index < $last; $index++) {
-       |    ${if (kept.isEmpty) "" else s"InternalRow $row = $run.kept($index);"}
-       |    $consumed
-       |    ${if (parent.needStopCheck) s"if (shouldStop()) { $next = $index + 1; return; }" else ""}
-       |  }
-       |  $next = $last;
-       |}""".stripMargin
+      |  int $last = $end;
+      |  for (int $index = $next; $index < $last; $index++) {
+      |    ${if (kept.isEmpty) "" else s"InternalRow $row = $run.kept($index);"}
+      |    $consumed
+      |    ${if (parent.needStopCheck) s"if (shouldStop()) { $next = $index + 1; return; }" else ""}
+      |  }
+      |  $next = $last;
+      |}""".stripMargin
   }
 
-  /** The operators below pause when the stage has output, so doConsume adds a null to that, which is taken back here. */
+  /** The operators below pause when the stage has output, so doConsume adds a null, which is taken back here. */
   private def fill(ctx: CodegenContext): String =
     if (readsBatches) {
       val batches = ctx.addMutableState("scala.collection.Iterator", "batches", name => s"$name = inputs[0];")
@@ -137,8 +141,8 @@ case class CompiledUdfsExec(
       val below = child.asInstanceOf[CodegenSupport].produce(ctx, this)
       val produce = ctx.addNewFunction(name, s"private void $name() throws java.io.IOException {\n$below\n}")
       s"""$produce();
-         |if (!shouldStop()) $run.endInput();
-         |while (shouldStop()) next();""".stripMargin
+        |if (!shouldStop()) $run.endInput();
+        |while (shouldStop()) next();""".stripMargin
     }
 
   private def read(ctx: CodegenContext, result: Attribute, column: String, index: String): ExprCode = {
@@ -157,19 +161,21 @@ case class CompiledUdfsExec(
     val index = ctx.freshName("index")
     val arguments = inputOrdinals.lazyZip(inputColumns).map { (ordinal, column) =>
       val dataType = child.output(ordinal).dataType
-      val put = if (CodeGenerator.isPrimitiveType(dataType)) s"put${CodeGenerator.primitiveTypeName(dataType)}" else "put"
+      val put =
+        if (CodeGenerator.isPrimitiveType(dataType)) s"put${CodeGenerator.primitiveTypeName(dataType)}" else "put"
       s"if (${input(ordinal).isNull}) $column.putNull($index); else $column.$put($index, ${input(ordinal).value});"
     }
     val keep = Option.when(kept.nonEmpty) {
       ctx.currentVars = input
       ctx.INPUT_ROW = null
-      val values = GenerateUnsafeProjection.createCode(ctx, BindReferences.bindReferences[Expression](kept, child.output))
+      val values =
+        GenerateUnsafeProjection.createCode(ctx, BindReferences.bindReferences[Expression](kept, child.output))
       s"${values.code}\n$run.keep(${values.value});"
     }
     s"""int $index = $run.rowsAdded();
-       |${arguments.mkString("\n")}
-       |${keep.getOrElse("")}
-       |if ($run.endRow()) append(null);""".stripMargin
+      |${arguments.mkString("\n")}
+      |${keep.getOrElse("")}
+      |if ($run.endRow()) append(null);""".stripMargin
   }
 
   override protected def withNewChildInternal(newChild: SparkPlan): SparkPlan = copy(child = newChild)

@@ -11,10 +11,12 @@ import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation
 import org.apache.spark.sql.types._
 
 /**
- * Filter(udf(x) < 10, ... Relation) => Filter(udf(x) < 10, ... Filter(x <= 9999, Relation)), which Spark then pushes into
- * the scan. The new filter drops only rows on which nothing between the two could raise.
+ * Filter(udf(x) < 10, ... Relation) => Filter(udf(x) < 10, ... Filter(x <= 9999, Relation)), which Spark then pushes
+ * into the scan. The new filter drops only rows on which nothing between the two could raise.
  */
-final class DeriveScanFilters(session: SparkSession, compiler: UdfCompiler) extends Rule[LogicalPlan] with PredicateHelper {
+final class DeriveScanFilters(session: SparkSession, compiler: UdfCompiler)
+    extends Rule[LogicalPlan]
+    with PredicateHelper {
   override def apply(plan: LogicalPlan): LogicalPlan =
     plan.transformUpWithPruning(_.containsAllPatterns(FILTER, PYTHON_UDF)) { case filter: Filter =>
       val steps = Iterator.iterate[LogicalPlan](filter)(_.children.head).takeWhile(canBeSkipped).toSeq
@@ -42,13 +44,18 @@ final class DeriveScanFilters(session: SparkSession, compiler: UdfCompiler) exte
     val others = steps.collect { case Filter(condition, _) => splitConjunctivePredicates(condition) }.flatten
     val rows = new KeptRows(session, scan, others)
     def conditions(index: Int, test: ResultTest) =
-      rows.conditions(calls(index)._1.arguments.map(each => origin(each.value)), new InputFilter(kernels(index).get, test))
+      rows.conditions(
+        calls(index)._1.arguments.map(each => origin(each.value)),
+        new InputFilter(kernels(index).get, test)
+      )
     val mayPass = calls.indices.flatMap(index => conditions(index, tested(index)))
     val mayRaise =
       if (calls.distinctBy(_._1.udf.canonicalized).size == 1) Nil
       else calls.indices.map(conditions(_, ResultTest(ResultTest.Never)))
     val cases = (mayRaise :+ mayPass).filterNot(_.contains(Literal.FalseLiteral))
-    Option.when(cases.nonEmpty && cases.forall(_.nonEmpty))(ExpressionSet(cases.map(ExpressionSet(_).reduce(And))).reduce(Or))
+    Option.when(cases.nonEmpty && cases.forall(_.nonEmpty))(
+      ExpressionSet(cases.map(ExpressionSet(_).reduce(And))).reduce(Or)
+    )
   }
 
   /** One that is sure to do on the executors what it does here, whichever rows share a batch. */
@@ -60,7 +67,8 @@ final class DeriveScanFilters(session: SparkSession, compiler: UdfCompiler) exte
       val dtypeVaries = kernel.signature.mode == Mode.Pandas && call.arguments.exists { case Argument(_, value) =>
         value.nullable && (value.dataType.isInstanceOf[IntegralType] || value.dataType == BooleanType)
       }
-      !dtypeVaries && (session.sparkContext.isLocal || (snapshot.isPortable && !needsZone))
+      val executorsMayDiffer = !snapshot.isPortable || needsZone || kernel.signature.mode == Mode.Pandas
+      !dtypeVaries && (session.sparkContext.isLocal || !executorsMayDiffer)
     }
   }
 
@@ -80,8 +88,8 @@ final class DeriveScanFilters(session: SparkSession, compiler: UdfCompiler) exte
       call.arguments.forall(each => !each.value.containsPattern(PYTHON_UDF) && isHarmless(each.value))
     case cast: Cast => Cast.canUpCast(cast.child.dataType, cast.dataType) && isHarmless(cast.child)
     case _: Attribute | _: Literal | _: Alias | _: And | _: Or | _: Not | _: BinaryComparison | _: In | _: InSet |
-        _: IsNull | _: IsNotNull | _: IsNaN | _: Coalesce | _: If | _: CaseWhen | _: GetStructField | _: StringPredicate |
-        _: Length | _: Upper | _: Lower | _: Substring | _: StringTrim | _: GetDateField =>
+        _: IsNull | _: IsNotNull | _: IsNaN | _: Coalesce | _: If | _: CaseWhen | _: GetStructField |
+        _: StringPredicate | _: Length | _: Upper | _: Lower | _: Substring | _: StringTrim | _: GetDateField =>
       expression.children.forall(isHarmless)
     case _ => false
   }
@@ -127,7 +135,8 @@ private final class Tester(isExactlyResult: Expression => Boolean) {
 
   private def compared(op: ResultTest.Op, left: Expression, right: Expression): ResultTest = (left, right) match {
     case (_, constant: Literal) if isResult(left) && InputFilter.canSend(constant) => ResultTest(op, Some(constant))
-    case (_: Literal, _) if isResult(right) => compared(if (op == Less) Greater else if (op == Greater) Less else op, right, left)
+    case (_: Literal, _) if isResult(right) =>
+      compared(if (op == Less) Greater else if (op == Greater) Less else op, right, left)
     case _ => ResultTest(Unknown)
   }
 }

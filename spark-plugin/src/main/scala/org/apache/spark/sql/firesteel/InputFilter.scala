@@ -74,17 +74,19 @@ private object InputFilter {
     private def tagged(tag: Tag.Value, size: Int)(put: ByteBuffer => ByteBuffer): Unit =
       number(1 + size, buffer => put(buffer.put(tag.id.toByte)))
 
-    private def value(constant: Option[Literal]): Unit = constant.filter(canSend).map(each => (each.value, each.dataType)) match {
-      case Some((null, _)) => write(Tag.Null.id)
-      case Some((truth: Boolean, _)) => tagged(Tag.Boolean, 1)(_.put(if (truth) 1.toByte else 0.toByte))
-      case Some((real: Number, FloatType | DoubleType)) => tagged(Tag.Floating, 8)(_.putDouble(real.doubleValue))
-      case Some((whole: Number, _)) => tagged(Tag.Integer, 8)(_.putLong(whole.longValue))
-      case Some((decimal: Decimal, DecimalType.Fixed(_, scale))) =>
-        val unscaled = decimal.toJavaBigDecimal.setScale(scale).unscaledValue
-        tagged(Tag.Decimal, 16)(_.putLong(unscaled.longValue).putLong(unscaled.shiftRight(64).longValue))
-      case Some((text: UTF8String, _)) => tagged(Tag.Text, 4 + text.numBytes)(_.putInt(text.numBytes).put(text.getBytes))
-      case _ => write(Tag.Unknown.id)
-    }
+    private def value(constant: Option[Literal]): Unit =
+      constant.filter(canSend).map(each => (each.value, each.dataType)) match {
+        case Some((null, _)) => write(Tag.Null.id)
+        case Some((truth: Boolean, _)) => tagged(Tag.Boolean, 1)(_.put(if (truth) 1.toByte else 0.toByte))
+        case Some((real: Number, FloatType | DoubleType)) => tagged(Tag.Floating, 8)(_.putDouble(real.doubleValue))
+        case Some((whole: Number, _)) => tagged(Tag.Integer, 8)(_.putLong(whole.longValue))
+        case Some((decimal: Decimal, DecimalType.Fixed(_, scale))) =>
+          val unscaled = decimal.toJavaBigDecimal.setScale(scale).unscaledValue
+          tagged(Tag.Decimal, 16)(_.putLong(unscaled.longValue).putLong(unscaled.shiftRight(64).longValue))
+        case Some((text: UTF8String, _)) =>
+          tagged(Tag.Text, 4 + text.numBytes)(_.putInt(text.numBytes).put(text.getBytes))
+        case _ => write(Tag.Unknown.id)
+      }
   }
 
   private def readEnd(answer: ByteBuffer, dataType: DataType): Option[Literal] = {

@@ -8,7 +8,8 @@ import org.apache.spark.sql.execution.python.EvalPythonExec
 
 /** Stands above Spark's own operator for UDFs, and says why each of them is not compiled. */
 case class InterpretedUdfsExec(reasons: Seq[String], child: SparkPlan) extends UnaryExecNode with DescribedUdfs {
-  def calls: Seq[UdfCall] = child.collectFirst { case python: EvalPythonExec => python.udfs.map(UdfCall) }.getOrElse(Nil)
+  def calls: Seq[UdfCall] =
+    child.collectFirst { case python: EvalPythonExec => python.udfs.map(UdfCall) }.getOrElse(Nil)
 
   override def output: Seq[Attribute] = child.output
 

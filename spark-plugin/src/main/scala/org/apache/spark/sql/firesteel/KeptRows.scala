@@ -9,15 +9,16 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan
 import org.apache.spark.sql.catalyst.trees.TreePattern.PYTHON_UDF
 import org.apache.spark.sql.execution.datasources.{HadoopFsRelation, LogicalRelation}
 import org.apache.spark.sql.execution.datasources.parquet.{ParquetFileFormat, ParquetFooterReader}
-import org.apache.spark.sql.types.{DoubleType, FloatType}
+import org.apache.spark.sql.types.{DecimalType, DoubleType, FloatType, IntegralType}
 import org.apache.spark.util.ThreadUtils
 
-/** Writes conditions on a scan's columns for the rows that a UDF must be given. `filters` hold for those rows anyway. */
+/** Writes conditions on a scan's columns for the rows that a UDF must be given. `filters` hold for them anyway. */
 private final class KeptRows(session: SparkSession, scan: LogicalPlan, filters: Seq[Expression]) {
   private val files = Some(scan).collect { case table: LogicalRelation => table.relation }.collect {
     case relation: HadoopFsRelation => relation
   }
-  private val partitionColumns = files.toSeq.flatMap(each => scan.resolve(each.partitionSchema, session.sessionState.conf.resolver))
+  private val partitionColumns =
+    files.toSeq.flatMap(each => scan.resolve(each.partitionSchema, session.sessionState.conf.resolver))
   private lazy val folders = files.toSeq.flatMap { relation =>
     val onFolders = filters.filter { filter =>
       filter.references.nonEmpty && filter.references.subsetOf(AttributeSet(partitionColumns)) &&
@@ -53,7 +54,11 @@ private final class KeptRows(session: SparkSession, scan: LogicalPlan, filters: 
   }
 
   /** The values of partition columns are few and known, so each is tried. */
-  private def onFolders(arguments: Seq[Expression], known: Seq[Option[Literal]], filter: InputFilter): Seq[Expression] = {
+  private def onFolders(
+      arguments: Seq[Expression],
+      known: Seq[Option[Literal]],
+      filter: InputFilter
+  ): Seq[Expression] = {
     val places = arguments.indices.filter(index => levelOf(arguments(index)) >= 0)
     if (places.isEmpty) return Nil
     val rows = folders.map { folder =>
@@ -75,10 +80,13 @@ private final class KeptRows(session: SparkSession, scan: LogicalPlan, filters: 
     }
   }
 
-  /** In SQL, NaN is the greatest number. Many writers leave it out of their statistics, so a scan would skip it. */
-  private def canBePushed(column: Attribute, kept: KeptValues): Boolean = {
-    val keepsNaN = (column.dataType == DoubleType || column.dataType == FloatType) && kept.ranges.exists(_._2.isEmpty)
-    !keepsNaN || statisticsShowNaN
+  private def canBePushed(column: Attribute, kept: KeptValues): Boolean = column.dataType match {
+    case _: IntegralType | _: DecimalType => true
+    // A database may refuse the ends of other ranges, such as an infinity or the year 0, or round them.
+    case _ if files.isEmpty => false
+    // In SQL, NaN is the greatest number. Many writers leave it out of their statistics, so a scan would skip it.
+    case DoubleType | FloatType => kept.ranges.forall(_._2.nonEmpty) || statisticsShowNaN
+    case _ => true
   }
 
   private lazy val statisticsShowNaN: Boolean = files.exists { relation =>
@@ -86,9 +94,14 @@ private final class KeptRows(session: SparkSession, scan: LogicalPlan, filters: 
       val statuses = folders.flatMap(_.files).map(_.fileStatus)
       val hadoop = session.sessionState.newHadoopConfWithOptions(relation.options)
       def writers = ThreadUtils.parmap(statuses, "firesteel-footers", KeptRows.FooterThreads) { status =>
-        ParquetFooterReader.readFooter(HadoopInputFile.fromStatus(status, hadoop), SKIP_ROW_GROUPS).getFileMetaData.getCreatedBy
+        ParquetFooterReader
+          .readFooter(HadoopInputFile.fromStatus(status, hadoop), SKIP_ROW_GROUPS)
+          .getFileMetaData
+          .getCreatedBy
       }
-      statuses.size <= KeptRows.MostFooters && Refusal.catching(writers.forall(_.startsWith("parquet-mr"))).contains(true)
+      statuses.size <= KeptRows.MostFooters && Refusal
+        .catching(writers.forall(_.startsWith("parquet-mr")))
+        .contains(true)
     }
   }
 }

@@ -25,15 +25,13 @@ final case class Kernel(id: String, signature: Signature)(
   def inspect[T](use: Long => T): Either[String, T] = Programs.using(this, snapshot.value)(use)
 
   /** Gives the reason if the rows of this executor have to go to Python. */
-  def start(chain: Seq[PythonFunction], task: TaskContext): Either[String, KernelTask] =
-    Programs.using(this, snapshotForHere(chain))(program => new KernelTask(Native.start(program), task))
+  def start(chain: Seq[PythonFunction], isAuto: Boolean, task: TaskContext): Either[String, KernelTask] =
+    Programs.using(this, snapshotForHere(chain))(udf => new KernelTask(Native.start(udf, isAuto), chain.head, task))
 
   /** An executor's Python may have another time zone, or other versions of the user's modules. */
-  private def snapshotForHere(chain: Seq[PythonFunction]): Snapshot = {
-    val ofDriver = snapshot.value
-    if (isLocal || (ofDriver.isPortable && Snapshot.traitsHere(chain.head).forall(_ == ofDriver.traits))) ofDriver
-    else Spark43.withArtifacts(artifacts)(Snapshot.take(chain.head.pythonExec, chain, signature.mode))
-  }
+  private def snapshotForHere(chain: Seq[PythonFunction]): Snapshot =
+    if (isLocal || snapshot.value.holdsHere(chain.head)) snapshot.value
+    else Spark43.withArtifacts(artifacts)(Snapshot.take(Spark43.pythonOf(chain.head), chain, signature.mode))
 }
 
 /** The most recently used programs of this JVM, each compiled once. */

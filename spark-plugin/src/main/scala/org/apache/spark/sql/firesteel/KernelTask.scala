@@ -1,11 +1,13 @@
 package org.apache.spark.sql.firesteel
 
 import org.apache.spark.TaskContext
+import org.apache.spark.api.python.PythonFunction
 import org.apache.spark.util.TaskInterruptListener
 
 /** One task's use of a kernel. It owns native memory until it is closed, which any thread may do at any time. */
-final class KernelTask(private var handle: Long, task: TaskContext) {
+final class KernelTask(private var handle: Long, function: PythonFunction, task: TaskContext) {
   private val running = new Object
+  private val sums = new AccumulatorSums
 
   task.addTaskInterruptListener(new TaskInterruptListener {
     override def onTaskInterrupted(context: TaskContext, reason: String): Unit = cancel()
@@ -20,6 +22,7 @@ final class KernelTask(private var handle: Long, task: TaskContext) {
       finally task.killTaskIfInterrupted()
     val output = Native.output(handle)
     if (output.nonEmpty) System.err.write(output, 0, output.length)
+    sums.add(Native.sums(handle))
     result.receive(handle, rows, dataBytes)
   }
 
@@ -28,6 +31,7 @@ final class KernelTask(private var handle: Long, task: TaskContext) {
     running.synchronized(synchronized {
       if (handle != 0) Native.finish(handle)
       handle = 0
+      sums.moveTo(function)
     })
   }
 

@@ -21,7 +21,7 @@ private[firesteel] object Native {
   @native def rangesToKeep(udf: Long, question: Bytes, argument: Int): Bytes
   @native def release(udf: Long): Unit
 
-  @native def start(udf: Long): Long
+  @native def start(udf: Long, isAuto: Boolean): Long
   @native def setArgument(
       task: Long,
       index: Int,
@@ -37,11 +37,9 @@ private[firesteel] object Native {
   @native def run(task: Long, rows: Int): Int
   @native def fetchResult(task: Long, states: Bytes, cells: Bytes, data: Bytes): Int
   @native def output(task: Long): Bytes
+  @native def sums(task: Long): Array[Long]
   @native def cancel(task: Long): Unit
   @native def finish(task: Long): Unit
-
-  /** The plugin's own jar, on this machine. */
-  def jar: File = new File(getClass.getProtectionDomain.getCodeSource.getLocation.toURI)
 
   /** Why the library cannot be used in this JVM, if it cannot. */
   lazy val failure: Option[String] =

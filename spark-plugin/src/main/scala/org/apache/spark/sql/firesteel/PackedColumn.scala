@@ -10,8 +10,8 @@ import org.apache.spark.unsafe.Platform.BYTE_ARRAY_OFFSET
 import org.apache.spark.unsafe.types.UTF8String
 
 /**
- * A column as flat bytes, in which form it passes to and from kernels: see src/jni/packed_column.h. Generated code calls
- * its methods for every row. They do not check their cell, for which `reset` must have made room.
+ * A column as flat bytes, in which form it passes to and from kernels: see src/jni/packed_column.h. Generated code
+ * calls its methods for every row. They do not check their cell, for which `reset` must have made room.
  */
 final class PackedColumn(val dataType: DataType, fields: Int = 1) {
   import PackedColumn._

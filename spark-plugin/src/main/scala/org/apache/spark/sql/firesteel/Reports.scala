@@ -54,13 +54,15 @@ object Reports extends AdaptiveSparkPlanHelper {
     private def describe(plan: SparkPlan, byPickle: Boolean): Seq[(ExprId, Row)] = {
       def inPython(udf: PythonFuncExpression, reason: String) = udf.resultId -> Row(udf.name, "python", reason, 0L)
       collectWithSubqueries(plan) {
-        case native: CompiledUdfsExec => native.calls.flatMap(_.chain).map(udf => udf.resultId -> ofKernel(udf, byPickle))
+        case native: CompiledUdfsExec =>
+          native.calls.flatMap(_.chain).map(udf => udf.resultId -> ofKernel(udf, byPickle))
         case python: InterpretedUdfsExec =>
           python.calls.zip(python.reasons).flatMap { case (call, reason) => call.chain.map(inPython(_, reason)) }
         case cached: InMemoryTableScanExec => describe(cached.relation.cachedPlan, byPickle)
         case other =>
           other.expressions.flatMap(_.collect {
-            case udf: PythonFuncExpression if !PythonUDF.isScalarPythonUDF(udf) => inPython(udf, "it is not a scalar UDF")
+            case udf: PythonFuncExpression if !PythonUDF.isScalarPythonUDF(udf) =>
+              inPython(udf, "it is not a scalar UDF")
           })
       }.reverse.flatten
     }

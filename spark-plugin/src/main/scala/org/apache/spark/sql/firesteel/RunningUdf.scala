@@ -9,18 +9,16 @@ import org.apache.spark.sql.catalyst.expressions.GenericInternalRow
 import org.apache.spark.sql.types.DataType
 
 /** One UDF on one partition: its kernel, and the rows that have left it and wait for Python. */
-private final class RunningUdf(recipe: RunningUdf.Recipe, inputs: Seq[PackedColumn], mayLeave: Boolean, task: TaskContext) {
+private final class RunningUdf(recipe: RunningUdf.Recipe, inputs: Seq[PackedColumn], task: TaskContext) {
   private val arguments = recipe.arguments.map(inputs)
   private val columnsForPython = recipe.arguments.distinct.map(inputs).toArray
   private lazy val kernel = {
-    val started = recipe.kernel.start(recipe.functions, task)
+    val started = recipe.kernel.start(recipe.functions, recipe.isAuto, task)
     started.left.foreach(reason => recipe.tally.refusals.add(s"on an executor, $reason"))
     opened = started.toOption
     opened
   }
   private var opened: Option[KernelTask] = None
-  private var rowsRun = 0L
-  private var rowsExited = 0L
 
   private var unsent = mutable.Queue[InternalRow]()
   private var answersDue = 0
@@ -32,15 +30,13 @@ private final class RunningUdf(recipe: RunningUdf.Recipe, inputs: Seq[PackedColu
 
   /** Runs on the rows that the inputs hold. Gives whether any has exited. */
   def run(rows: Int, result: PackedColumn): Boolean = {
-    val exits = kernel.filterNot(_ => mostlyExits) match {
+    val exits = kernel match {
       case Some(native) => native.run(arguments, rows, result)
       case None =>
         result.reset(rows)
         result.exitAll(rows)
         rows
     }
-    rowsRun += rows
-    rowsExited += exits
     recipe.tally.exits.add(exits.toLong)
     if (exits > 0) {
       for (row <- 0 until rows if result.hasExited(row)) {
@@ -49,8 +45,6 @@ private final class RunningUdf(recipe: RunningUdf.Recipe, inputs: Seq[PackedColu
     }
     exits > 0
   }
-
-  private def mostlyExits: Boolean = mayLeave && rowsRun >= RunningUdf.EnoughToJudge && rowsExited > rowsRun / 10 * 9
 
   /** Puts Python's results in the place of the rows that exited. Rows must be asked for in order. */
   def answer(result: PackedColumn, from: Int, until: Int): Unit = Advice.explaining {
@@ -88,11 +82,11 @@ private final class RunningUdf(recipe: RunningUdf.Recipe, inputs: Seq[PackedColu
 }
 
 object RunningUdf {
-  private val EnoughToJudge = 8192
 
   /** `arguments` are places among the operator's inputs. */
   final case class Recipe(
       kernel: Kernel,
+      isAuto: Boolean,
       functions: Seq[PythonFunction],
       arguments: Seq[Int],
       resultType: DataType,

@@ -12,6 +12,7 @@ import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.{Attribute, PythonUDF}
 import org.apache.spark.sql.catalyst.plans.logical.{ArrowEvalPython, BatchEvalPython, LogicalPlan}
 import org.apache.spark.sql.execution.{LocalTableScanExec, SparkPlan}
+import org.apache.spark.sql.execution.datasources.v2.StreamingDataSourceV2ScanRelation
 import org.apache.spark.sql.execution.python._
 import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.types.{StructField, StructType}
@@ -33,12 +34,23 @@ private[firesteel] object Spark43 {
     if (evalType == PythonEvalType.SQL_BATCHED_UDF) BatchEvalPythonExec(udfs, results, child)
     else ArrowEvalPythonExec(udfs, results, child, evalType)
 
+  /** Continuous and real-time queries let no row wait for others, and admit only Spark's own operators. */
+  def streamsWithoutBatches(plan: LogicalPlan): Boolean = plan.exists {
+    case scan: StreamingDataSourceV2ScanRelation =>
+      scan.relation.realTimeModeDuration.nonEmpty || (scan.startOffset.nonEmpty && scan.endOffset.isEmpty)
+    case _ => false
+  }
+
   def modeOf(evalType: Int): Option[Mode] = evalType match {
     case PythonEvalType.SQL_BATCHED_UDF => Some(Mode.Pickle)
     case PythonEvalType.SQL_ARROW_BATCHED_UDF => Some(Mode.Arrow)
     case PythonEvalType.SQL_SCALAR_PANDAS_UDF | PythonEvalType.SQL_SCALAR_PANDAS_ITER_UDF => Some(Mode.Pandas)
     case _ => None
   }
+
+  /** The interpreter that executors run `function` in. */
+  def pythonOf(function: PythonFunction): String =
+    SQLConf.get.pysparkWorkerPythonExecutable.getOrElse(function.pythonExec)
 
   /** How many rows a Python worker takes at a time. Not positive if they are all of the partition. */
   def batchRows(mode: Mode, conf: SQLConf): Int =
@@ -103,7 +115,7 @@ private[firesteel] object Spark43 {
 
   /** Adds a number to one of PySpark's accumulators, as a worker would at the end of its task. */
   def addToAccumulator(function: PythonFunction, id: Long, amount: Any): Unit =
-    function.accumulator.add(new Pickler().dumps(Array[Any](id, amount)))
+    Option(function.accumulator).foreach(_.add(new Pickler().dumps(Array[Any](id, amount))))
 
   /** `error` with `text` after its traceback. */
   def amended(error: PythonException, text: String): PythonException = {

@@ -16,24 +16,28 @@ import org.apache.spark.sql.types._
 
 /** On the driver, decides whether a UDF becomes a kernel. */
 final class UdfCompiler {
+  import UdfCompiler._
+
   // A query is planned again after each of its stages.
-  private val snapshots = CacheBuilder.newBuilder().maximumSize(256).build[String, (String, Broadcast[Snapshot])]()
+  private val snapshots = CacheBuilder
+    .newBuilder()
+    .concurrencyLevel(1)
+    .maximumWeight(MostSnapshotBytes)
+    .weigher[String, Taken]((_, taken) => taken.bytes.max(LeastWeight).min(MostSnapshotBytes.toInt))
+    .build[String, Taken]()
 
   /** Gives the reason if `call`, on rows of `input`, stays in Python. */
   def compile(call: UdfCall, evalType: Int, input: Seq[Attribute], context: SparkContext): Either[String, Kernel] = {
     val conf = SQLConf.get
     for {
-      _ <- Either.cond(UdfCompiler.setting(conf) != "never", (), "spark.firesteel.compile is never")
+      _ <- Either.cond(setting(conf) != "never", (), "spark.firesteel.compile is never")
       mode <- Spark43.modeOf(evalType).toRight("it takes Arrow arrays, not values")
       _ <- Spark43.obstacle(mode, conf).map(key => s"$key is set").toLeft(())
       _ <- Native.failure.toLeft(())
       columns <- Refusal.catching(columnsOf(call, input))
       taken <- Refusal.catching(snapshotOf(call.functions, mode, context))
-      kernel = Kernel(taken._1, Signature(mode, columns.json, conf.sessionLocalTimeZone))(
-        taken._2,
-        context.isLocal,
-        Spark43.artifacts
-      )
+      signature = Signature(mode, columns.json, conf.sessionLocalTimeZone)
+      kernel = Kernel(taken.id, signature)(taken.snapshot, context.isLocal, Spark43.artifacts)
       _ <- kernel.inspect(identity)
     } yield kernel
   }
@@ -42,21 +46,26 @@ final class UdfCompiler {
   private def columnsOf(call: UdfCall, input: Seq[Attribute]): StructType = {
     val arguments = call.arguments.map { case Argument(keyword, value) =>
       val bound = BindReferences.bindReference(value, input)
-      StructField(keyword.getOrElse(""), bound.dataType.asNullable, bound.nullable || PackedColumn.isRow(bound.dataType))
+      StructField(
+        keyword.getOrElse(""),
+        bound.dataType.asNullable,
+        bound.nullable || PackedColumn.isRow(bound.dataType)
+      )
     }
     StructType(arguments :+ StructField("", call.udf.dataType))
   }
 
-  private def snapshotOf(chain: Seq[PythonFunction], mode: Mode, context: SparkContext) = {
+  private def snapshotOf(chain: Seq[PythonFunction], mode: Mode, context: SparkContext): Taken = {
     val surroundings = chain.map { function =>
       val broadcasts = function.broadcastVars.asScala.map(_.id)
-      (function.pythonExec, function.pythonVer, function.envVars, function.pythonIncludes, broadcasts)
+      (Spark43.pythonOf(function), function.pythonVer, function.envVars, function.pythonIncludes, broadcasts)
     }
     val rest = (mode, surroundings, Spark43.artifacts, context.listFiles(), context.startTime).toString
     val key = Digest.of(rest.getBytes(UTF_8) +: chain.map(_.command.toArray))
     Option(snapshots.getIfPresent(key)).getOrElse {
       val snapshot = Snapshot.take(pythonOfDriver(chain.head, context), chain, mode)
-      val taken = (Digest.of(Seq(key.getBytes(UTF_8), snapshot.bytes)), context.broadcast(snapshot))
+      val id = Digest.of(Seq(key.getBytes(UTF_8), snapshot.bytes))
+      val taken = new Taken(id, context.broadcast(snapshot), snapshot.bytes.length)
       snapshots.put(key, taken)
       taken
     }
@@ -65,13 +74,19 @@ final class UdfCompiler {
   /** On a cluster, the executors' interpreter may lie in an archive that only they unpack. */
   private def pythonOfDriver(function: PythonFunction, context: SparkContext): String = {
     val own = context.getConf.getOption("spark.pyspark.driver.python").orElse(sys.env.get("PYSPARK_DRIVER_PYTHON"))
-    own.filter(_ => !context.isLocal).getOrElse(function.pythonExec)
+    own.filter(_ => !context.isLocal).getOrElse(Spark43.pythonOf(function))
   }
 }
 
 object UdfCompiler {
-  def setting(conf: SQLConf): String = conf.getConfString("spark.firesteel.compile", "auto").toLowerCase(Locale.ROOT) match {
-    case known @ ("auto" | "always" | "never") => known
-    case other => throw new IllegalArgumentException(s"spark.firesteel.compile must be auto, always or never, not '$other'.")
+  private val MostSnapshotBytes = 256L << 20
+  private val LeastWeight = 1 << 20
+
+  private final class Taken(val id: String, val snapshot: Broadcast[Snapshot], val bytes: Int)
+
+  def setting(conf: SQLConf): String = {
+    val value = conf.getConfString("spark.firesteel.compile", "auto").toLowerCase(Locale.ROOT)
+    if (Seq("auto", "always", "never").contains(value)) value
+    else throw new IllegalArgumentException(s"spark.firesteel.compile must be auto, always or never, not '$value'.")
   }
 }

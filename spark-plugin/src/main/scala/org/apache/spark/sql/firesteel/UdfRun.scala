@@ -21,7 +21,7 @@ final class UdfRun(recipe: UdfRun.Recipe) {
 
   private[this] val task = TaskContext.get()
   private[this] val inputs = recipe.inputs.map(input => new PackedColumn(input.dataType)).toArray
-  private[this] val udfs = recipe.udfs.map(new RunningUdf(_, inputs.toSeq, recipe.mayLeaveKernels, task)).toArray
+  private[this] val udfs = recipe.udfs.map(new RunningUdf(_, inputs.toSeq, task)).toArray
   private[this] val takesSeries = recipe.udfs.head.kernel.signature.mode == Mode.Pandas
   private[this] val sliceRows = if (takesSeries) recipe.pythonBatchRows else SliceRows
   private[this] val textInputs = inputs.filter(_.hasSpans)
@@ -199,7 +199,6 @@ object UdfRun {
       inputs: Seq[BoundReference],
       kept: Seq[BoundReference],
       pythonBatchRows: Int,
-      mayLeaveKernels: Boolean,
       outputRows: SQLMetric,
       kernelTime: SQLMetric
   ) {

@@ -16,6 +16,7 @@ import org.apache.spark.sql.types.{ArrayType, MapType}
  */
 final class UdfStrategy(session: SparkSession, compiler: UdfCompiler) extends SparkStrategy {
   override def apply(plan: LogicalPlan): Seq[SparkPlan] = plan match {
+    case _ if plan.isStreaming && Spark43.streamsWithoutBatches(plan) => Nil
     case Project(list, Filter(condition, udfs @ Evaluation(_, _, _, _))) =>
       Seq(ProjectExec(list, FilterExec(condition, evaluate(udfs, plan.references ++ condition.references))))
     case Project(list, udfs @ Evaluation(_, _, _, _)) => Seq(ProjectExec(list, evaluate(udfs, plan.references)))
@@ -28,7 +29,8 @@ final class UdfStrategy(session: SparkSession, compiler: UdfCompiler) extends Sp
   private def evaluate(plan: LogicalPlan, needed: AttributeSet): SparkPlan = {
     val (udfs, results, evalType, child) = Evaluation.unapply(plan).get
     val calls = udfs.map(UdfCall)
-    val verdicts = keepSharedArguments(calls, calls.map(compiler.compile(_, evalType, child.output, session.sparkContext)))
+    val verdicts =
+      keepSharedArguments(calls, calls.map(compiler.compile(_, evalType, child.output, session.sparkContext)))
     val (native, python) = udfs.indices.partition(verdicts(_).isRight)
 
     var planned = planLater(child)
@@ -60,7 +62,7 @@ final class UdfStrategy(session: SparkSession, compiler: UdfCompiler) extends Sp
     (udfs, if (computed.isEmpty) input else ProjectExec(input.output.filter(used.contains) ++ computed, input))
   }
 
-  /** In a worker, a UDF sees what one before it has done to a list or dict that both are given. Kernels have their own. */
+  /** In a worker, a UDF sees what an earlier one did to a list or dict that both are given. Kernels have their own. */
   private def keepSharedArguments(calls: Seq[UdfCall], verdicts: Seq[Either[String, Kernel]]) = {
     val containers = for {
       (call, index) <- calls.zipWithIndex
