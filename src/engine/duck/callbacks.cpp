@@ -6,12 +6,14 @@
 #include <array>
 #include <atomic>
 
+#include "engine/duck/file_bridge.h"
 #include "engine/duck/sql_text.h"
 #include "engine/duck/vectors.h"
 
 namespace firesteel::engine {
 namespace {
 
+using duck::CopyFunction;
 using duck::ScalarFunction;
 using duck::TableFunction;
 
@@ -23,6 +25,7 @@ struct Bound {
   bool operator==(const Bound&) const = default;
   const ScalarCall& call() const { return std::get<ScalarCall>(callback->target); }
   const RowSource& source() const { return std::get<RowSource>(callback->target); }
+  const RowSink& sink() const { return std::get<RowSink>(callback->target); }
 
   template <class Work>
   void guard(const Work& work) const {
@@ -142,6 +145,48 @@ void register_source(duck::Connection& connection, const CallbackRegistry* regis
   connection.Register(function);
 }
 
+void bind_sink(CopyFunction::CopyToBindInput& input) {
+  const int64_t id = std::stoll(input.GetFilePath().substr(file_sink_prefix.size()));
+  const Bound bound{&input.GetUserData<const CallbackRegistry*>()->at(id)};
+  for (size_t i = 0; i < bound.sink().types.size(); ++i) {
+    const DataType& expected = bound.sink().types[i];
+    if (is_type(input.GetColumnType(i), expected, input.GetContext().GetFactory())) continue;
+    throw duck::InvalidInputException(
+        fmt::format("a writer expects {}, but is given {}", type_sql(expected), input.GetColumnType(i).ToText()));
+  }
+  input.SetBindData<Bound>(bound);
+}
+
+void prepare_batch(CopyFunction::CopyToBatchInput& input) {
+  const auto& bound = input.GetBindData<Bound>();
+  bound.guard([&] {
+    const std::vector<DataType>& types = bound.sink().types;
+    duck::Factory& factory = input.GetContext().GetFactory();
+    const duck::ColumnDataCollection rows = input.TakeBatch();
+    input.SetBatchData<RowSink::Flush>(bound.sink().prepare([&](const std::function<void(const Batch&)>& visit) {
+      duck::DataChunk chunk(factory, duck_types(factory, types));
+      auto shared = rows.CreateSharedScanState();
+      auto own = rows.CreateWorkerScanState();
+      while (rows.Scan(shared, own, chunk)) visit({views_of(chunk, types), chunk.GetRowCount()});
+    }));
+  });
+}
+
+void register_sink(duck::Connection& connection, const CallbackRegistry* registry) {
+  CopyFunction function = CopyFunction::Create(connection.GetFactory());
+  function.SetName(std::string(CallbackRegistry::copy_function))
+      .SetUserData<const CallbackRegistry*>(registry)
+      .SetCopyToBindCallback(bind_sink)
+      .SetCopyToBatchSizeCallback([](CopyFunction::CopyToBatchSizeInput& input) {
+        input.SetTarget(input.GetBindData<Bound>().sink().batch_rows);
+      })
+      .SetCopyToBatchCallback(prepare_batch)
+      .SetCopyToFlushCallback([](CopyFunction::CopyToFlushInput& input) {
+        input.GetBindData<Bound>().guard(input.GetBatchData<RowSink::Flush>());
+      });
+  connection.Register(function);
+}
+
 }  // namespace
 
 std::string Failures::keep(const std::exception_ptr& failure) {
@@ -161,6 +206,7 @@ void CallbackRegistry::register_functions(duck::Connection& connection) {
   for (const Purity purity : {Purity::Infallible, Purity::Fallible, Purity::Volatile})
     register_scalar(connection, this, purity);
   register_source(connection, this);
+  register_sink(connection, this);
 }
 
 int64_t CallbackRegistry::add(Callback callback) {

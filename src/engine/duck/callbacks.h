@@ -45,6 +45,16 @@ struct RowSource {
   bool rows_are_exact = true;
 };
 
+// Takes a statement's rows in batches. Threads prepare several at the same time, and then flush them in order.
+struct RowSink {
+  using Rows = std::function<void(const std::function<void(const Batch&)>& visit)>;
+  using Flush = std::function<void()>;
+
+  std::vector<DataType> types;
+  size_t batch_rows;
+  std::function<Flush(const Rows&)> prepare;
+};
+
 // Files that DuckDB reads through us.
 struct FileSource {
   std::function<std::shared_ptr<formats::InputFile>(const std::string& path)> open;
@@ -69,7 +79,7 @@ class Failures {
 };
 
 struct Callback {
-  std::variant<ScalarCall, RowSource, FileSource, FileSink> target;
+  std::variant<ScalarCall, RowSource, RowSink, FileSource, FileSink> target;
   Failures& failures;
 };
 
@@ -83,6 +93,7 @@ class CallbackRegistry {
 
   static std::string_view scalar_function(Purity purity);
   static constexpr std::string_view table_function = "firesteel_rows";
+  static constexpr std::string_view copy_function = "firesteel_sink";
 
  private:
   mutable std::mutex mutex_;

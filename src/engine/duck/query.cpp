@@ -120,6 +120,12 @@ std::string Query::keep(const std::string& subquery) {
   return tables_.back();
 }
 
+void Query::pour(const std::string& sql, RowSink sink) {
+  callbacks_.push_back(database_.callbacks().add({std::move(sink), failures_}));
+  run(fmt::format("COPY ({}) TO '{}{}' (FORMAT {})", sql, file_sink_prefix, callbacks_.back(),
+                  CallbackRegistry::copy_function));
+}
+
 void Query::run(const std::string& sql) {
   read_chunks(sql, {}, [](const duck::DataChunk&) {});
 }

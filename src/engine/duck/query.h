@@ -37,6 +37,8 @@ class Query {
   void read(const std::string& sql, std::span<const DataType> types, const std::function<void(const Batch&)>& sink);
   Table read_all(const std::string& sql, const std::vector<DataType>& types);
   void run(const std::string& sql);
+  // The result must have exactly the sink's types.
+  void pour(const std::string& sql, RowSink sink);
   // Runs a subquery, and names a table that has its rows until the query ends.
   std::string keep(const std::string& subquery);
 

@@ -1,18 +1,36 @@
 #include "engine/duck/row_buffer.h"
 
+#include <array>
 #include <utility>
 
 #include "engine/duck/database.h"
-#include "engine/duck/sql_text.h"
 
 namespace firesteel::engine {
 namespace {
 
-std::vector<duck::LogicalType> duck_types(duck::Connection& connection, const std::vector<DataType>& types) {
-  std::vector<duck::LogicalType> result;
-  result.reserve(types.size());
-  for (const DataType& type : types) result.push_back(connection.GetFactory().ParseType(type_sql(type)));
-  return result;
+template <size_t size>
+void gather_cells(const ColumnView& from, std::span<const uint32_t> rows, ColumnWriter& to) {
+  using Cell = std::array<char, size>;
+  Cell* cells = to.cells<Cell>();
+  for (const uint32_t row : rows) *cells++ = from.at<Cell>(row);
+}
+
+// Text is borrowed.
+void gather(const DataType& type, const ColumnView& from, std::span<const uint32_t> rows, ColumnWriter& to) {
+  if (type.is_nested()) {
+    for (size_t i = 0; i < rows.size(); ++i) copy_rows(type, from, rows[i], to, i, 1);
+    return;
+  }
+  switch (cell_size(storage_of(type))) {
+    case 1: gather_cells<1>(from, rows, to); break;
+    case 2: gather_cells<2>(from, rows, to); break;
+    case 4: gather_cells<4>(from, rows, to); break;
+    case 8: gather_cells<8>(from, rows, to); break;
+    default: gather_cells<16>(from, rows, to);
+  }
+  for (size_t i = 0; from.validity != nullptr && i < rows.size(); ++i) {
+    if (from.is_null(rows[i])) to.set_null(i);
+  }
 }
 
 // The keys of a chunk whose equal keys are neighbours.
@@ -47,7 +65,7 @@ class ChunkKeys {
 RowBuffer::RowBuffer(std::shared_ptr<duck::Connection> connection, std::vector<DataType> types)
     : connection_(std::move(connection)),
       types_(std::move(types)),
-      duck_types_(duck_types(*connection_, types_)),
+      duck_types_(duck_types(connection_->GetFactory(), types_)),
       rows_(connection_->GetFactory(), duck_types_),
       appending_(rows_.CreateAppendState()) {}
 
@@ -60,6 +78,20 @@ void RowBuffer::append(const duck::DataChunk& chunk, size_t first_row, size_t co
                 [&](ColumnWriter& to) { copy_rows(types_[i], views[i], first_row, to, 0, count); });
   }
   rows_.Append(*appending_, slice);
+}
+
+void RowBuffer::append(const Batch& batch, std::span<const uint32_t> rows) {
+  chosen_ ? chosen_->Clear() : void(chosen_.emplace(connection_->GetFactory(), duck_types_));
+  for (size_t i = 0; i < types_.size(); ++i) {
+    fill_vector(*chosen_, i, types_[i], rows.size(),
+                [&](ColumnWriter& to) { gather(types_[i], batch.columns[i], rows, to); });
+  }
+  rows_.Append(*appending_, *chosen_);
+}
+
+void RowBuffer::seal() {
+  appending_.reset();
+  chosen_.reset();
 }
 
 RowBuffer::Cursor::Cursor(const RowBuffer& buffer)

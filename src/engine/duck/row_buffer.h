@@ -18,8 +18,10 @@ class RowBuffer {
   const std::vector<DataType>& types() const { return types_; }
   size_t rows() const { return rows_.GetRowCount(); }
   void append(const duck::DataChunk& chunk, size_t first_row, size_t count);
+  // Some rows of the first columns of a chunk.
+  void append(const Batch& batch, std::span<const uint32_t> rows);
   // Lets the rows be read, and spilled.
-  void seal() { appending_.reset(); }
+  void seal();
   // Both must be sealed.
   void append(RowBuffer later_rows) { rows_.Combine(std::move(later_rows.rows_)); }
 
@@ -43,6 +45,7 @@ class RowBuffer {
   std::vector<duck::LogicalType> duck_types_;
   duck::ColumnDataCollection rows_;
   std::optional<duck::ColumnDataCollection::AppendState> appending_;
+  std::optional<duck::DataChunk> chosen_;
 };
 
 // Like Query::read, but `sink` gets no row unless the whole statement succeeds.

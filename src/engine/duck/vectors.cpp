@@ -15,6 +15,13 @@ bool is_type(const duck::LogicalType& given, const DataType& type, const duck::F
   return given.ToText() == expected || given == factory.ParseType(expected);
 }
 
+std::vector<duck::LogicalType> duck_types(const duck::Factory& factory, std::span<const DataType> types) {
+  std::vector<duck::LogicalType> result;
+  result.reserve(types.size());
+  for (const DataType& type : types) result.push_back(factory.ParseType(type_sql(type)));
+  return result;
+}
+
 ColumnView view_of(const duck::Vector& vector, const DataType& type) {
   // Only a flat vector gives access to its children.
   if (type.is_nested() || vector.GetVectorType() == duck::VectorType::OTHER) vector.Flatten();

@@ -16,6 +16,8 @@ namespace duck = duckdb::cxx;
 // A vector of any other type would be read as if it had this one's layout.
 bool is_type(const duck::LogicalType& given, const DataType& type, const duck::Factory& factory);
 
+std::vector<duck::LogicalType> duck_types(const duck::Factory& factory, std::span<const DataType> types);
+
 // Valid while the vector is left alone.
 ColumnView view_of(const duck::Vector& vector, const DataType& type);
 std::vector<ColumnView> views_of(const duck::DataChunk& chunk, std::span<const DataType> types);

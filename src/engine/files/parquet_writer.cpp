@@ -58,6 +58,7 @@ class ParquetWriter final : public FileWriter {
         codec_(
             codec_named(options.take("compression").value_or(settings.text("spark.sql.parquet.compression.codec")))) {
     require_distinct_names(schema_);
+    if (schema_.contains(TypeId::Variant)) throw unsupported("the type VARIANT in Parquet");
   }
 
   std::string extension() const override { return fmt::format("{}.parquet", codec_.extension); }

@@ -28,6 +28,8 @@ class StagedOutput {
   std::unique_ptr<formats::ByteSink> create(const std::string& relative);
   // Those that have got files, relative to the target.
   const std::set<std::string>& folders() const { return folders_; }
+  // How many files are worth writing at the same time, whatever the cores.
+  size_t concurrency() const { return files_->concurrency(); }
   void commit();
 
  private:

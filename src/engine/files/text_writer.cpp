@@ -3,10 +3,26 @@
 namespace firesteel::engine {
 namespace {
 
-// DuckDB's threads print the rows, and the calling thread puts them in the file.
+using formats::Compression;
+
+class TextSink final : public formats::ByteSink {
+ public:
+  explicit TextSink(std::string& text) : text_(text) {}
+
+  void write(std::string_view bytes) override { text_ += bytes; }
+  void finish() override {}
+
+ private:
+  std::string& text_;
+};
+
+// DuckDB's threads print the rows, a batch each, and take turns to put them in the file.
 class TextFileWriter final : public FileWriter {
  public:
-  TextFileWriter(formats::OutputFormat format, std::span<const Field> fields) : format_(std::move(format)) {
+  TextFileWriter(formats::OutputFormat format, std::span<const Field> fields)
+      : format_(std::move(format)),
+        // A gzip file may be several joined together. An encoder has state.
+        compresses_batches_(format_.compression == Compression::Gzip && format_.charset.is_utf8()) {
     for (const Field& field : fields) types_.push_back(field.type);
   }
 
@@ -15,35 +31,44 @@ class TextFileWriter final : public FileWriter {
   }
 
   void write(Query& query, const Fragment& rows, const Texts& values,
-             std::unique_ptr<formats::ByteSink> bytes) override {
-    const std::unique_ptr<formats::ByteSink> file =
-        formats::encoded(formats::compressed(std::move(bytes), format_.compression), format_.charset);
-    file->write(format_.header);
-    const std::string line = query.add(printing_call(), Purity::Fallible) + ", " + joined(values) + ")";
-    Arena arena;
-    runtime::TextBuilder text(arena);
-    query.read(final_select(rows, {line}), {{TypeId::Binary}}, [&](const Batch& batch) {
-      text.truncate(0);
-      for (size_t row = 0; row < batch.rows; ++row) text.append(batch.columns[0].text(row));
-      file->write(text.view());
-    });
+             std::unique_ptr<formats::ByteSink> file) override {
+    constexpr size_t batch_rows = 16 * 2048;
+    if (!compresses_batches_)
+      file = formats::encoded(formats::compressed(std::move(file), format_.compression), format_.charset);
+    std::string header;
+    append_part(format_.header, header);
+    file->write(header);
+    const auto prepare = [&](const RowSink::Rows& batches) -> RowSink::Flush {
+      return [&file, parts = print(batches)] {
+        for (const std::string& part : parts) file->write(part);
+      };
+    };
+    query.pour(final_select(rows, values), {types_, batch_rows, prepare});
     file->finish();
   }
 
  private:
-  ScalarCall printing_call() const {
-    const auto print_all = [print = format_.print](const Batch& batch, ColumnWriter& lines) {
-      Arena arena;
-      for (size_t row = 0; row < batch.rows; ++row, arena.reset()) {
-        runtime::TextBuilder line(arena, 1024);
-        print(line, batch.columns, row);
-        lines.set_text(row, line.view());
-      }
-    };
-    return {types_, TypeId::Binary, [print_all] { return std::cref(print_all); }};
+  Texts print(const RowSink::Rows& batches) const {
+    Texts parts;
+    Arena arena;
+    batches([&](const Batch& batch) {
+      arena.reset();
+      runtime::TextBuilder text(arena, parts.empty() ? 1024 : 2 * parts.back().size());
+      for (size_t row = 0; row < batch.rows; ++row) format_.print(text, batch.columns, row);
+      append_part(text.view(), parts.emplace_back());
+    });
+    return parts;
+  }
+
+  void append_part(std::string_view text, std::string& bytes) const {
+    const std::unique_ptr<formats::ByteSink> sink = formats::compressed(
+        std::make_unique<TextSink>(bytes), compresses_batches_ ? Compression::Gzip : Compression::None);
+    sink->write(text);
+    sink->finish();
   }
 
   formats::OutputFormat format_;
+  bool compresses_batches_;
   std::vector<DataType> types_;
 };
 

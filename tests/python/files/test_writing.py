@@ -1,3 +1,4 @@
+import gzip
 import os
 
 import pytest
@@ -102,3 +103,21 @@ def test_a_failed_dynamic_overwrite_leaves_the_old_data(spark, tmp_path):
         failing.write.option("partitionOverwriteMode", "dynamic").partitionBy("k").csv(str(tmp_path), mode="overwrite")
     assert sorted(os.listdir(tmp_path)) == ["_SUCCESS", "k=1"]
     assert spark.read.csv(str(tmp_path)).count() == 2
+
+
+@pytest.mark.parametrize("keys", [3, 150])
+@pytest.mark.parametrize("form", ["parquet", "json"])
+def test_each_folder_gets_one_file_with_its_rows_in_order(spark, tmp_path, form, keys):
+    count = 260_000  # several batches
+    rows = spark.range(count).selectExpr("id", "if(id % 7 > 0, repeat(id, 3), NULL) AS text", "array(id) AS ids")
+    rows.withColumn("k", rows.id % keys).write.save(str(tmp_path / "t"), form, partitionBy="k")
+    assert len(list(tmp_path.glob("t/k=*/part-*"))) == keys
+    for key in (1, keys - 1):
+        read = spark.read.load(str(tmp_path / f"t/k={key}"), form, rows.schema)
+        assert read.toArrow().to_pydict() == rows.where(rows.id % keys == key).toArrow().to_pydict()
+
+
+def test_a_gzip_file_of_many_batches_is_one_text(spark, tmp_path):
+    spark.range(100_000).write.csv(str(tmp_path / "t"), header=True, compression="gzip")
+    (file,) = tmp_path.glob("t/part-*")
+    assert gzip.decompress(file.read_bytes()).decode().split() == ["id", *map(str, range(100_000))]
