@@ -1,4 +1,4 @@
-// Relations without input.
+// Relations that read or make rows.
 
 #include <fmt/core.h>
 
@@ -77,15 +77,28 @@ ast::RelationPtr read_table_or_files(Message read, Scope& /*scope*/) {
   return ast::relation(ast::NamedTable{sql::parse_identifier(read.child("named_table").text("unparsed_identifier"))});
 }
 
+ast::RelationPtr read_parse(Message parse, Scope& scope) {
+  const std::string format = ascii_lower(parse.enum_name("format").substr(std::string_view("PARSE_FORMAT_").size()));
+  if (format != "csv" && format != "json") throw unsupported(fmt::format("the file format \"{}\"", format));
+  ast::ParseText text{format, read_options(parse)};
+  if (parse.has("schema")) text.schema = read_type(parse.child("schema"));
+  if (text.schema && !text.schema->is(TypeId::Struct)) throw invalid_message("a schema is not a struct");
+  return over_input(parse, scope, std::move(text));
+}
+
 ast::RelationPtr read_table_function(Message function, Scope& scope) {
   return ast::relation(
       ast::TableFunction{function.text("function_name"), read_expressions(function, "arguments", scope)});
 }
 
 constexpr RelationReader readers[] = {
-    {"cached_remote_relation", read_frame}, {"chunked_cached_local_relation", read_uploaded_data},
-    {"local_relation", read_local_data},    {"range", read_range},
-    {"read", read_table_or_files},          {"unresolved_table_valued_function", read_table_function},
+    {"cached_remote_relation", read_frame},
+    {"chunked_cached_local_relation", read_uploaded_data},
+    {"local_relation", read_local_data},
+    {"parse", read_parse},
+    {"range", read_range},
+    {"read", read_table_or_files},
+    {"unresolved_table_valued_function", read_table_function},
 };
 
 }  // namespace

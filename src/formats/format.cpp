@@ -69,6 +69,11 @@ Error unsupported_column(std::string_view format, const Field& field) {
                                     quoted_name(field.name), field.type.sql()));
 }
 
+void require_csv_type(const Field& field) {
+  if (field.type.is_nested() || field.type.is(TypeId::Null)) throw unsupported_column("CSV", field);
+  if (field.type.is(TypeId::Variant)) throw unsupported("the type VARIANT in CSV");
+}
+
 void refuse_intervals(std::span<const Field> fields, std::string_view format) {
   for (const Field& field : fields) {
     refuse_intervals(field.type.fields(), format);

@@ -60,6 +60,7 @@ void take_sampling_ratio(Options& options);
 std::vector<Field> wanted_fields(std::span<const Field> schema, std::span<const size_t> wanted,
                                  const MalformedPolicy& policy);
 Error unsupported_column(std::string_view format, const Field& field);
+void require_csv_type(const Field& field);
 void refuse_intervals(std::span<const Field> fields, std::string_view format);
 
 }  // namespace firesteel::formats

@@ -7,6 +7,7 @@
 #include "runtime/spark/number_text.h"
 #include "runtime/spark/time_text.h"
 #include "runtime/text/ascii.h"
+#include "runtime/variant/json.h"
 
 namespace firesteel::formats {
 namespace {
@@ -23,6 +24,20 @@ Int128 integer_at(const DataType& type, const ColumnView& column, size_t row) {
     case Storage::Int64: return column.at<int64_t>(row);
     default: return column.at<StoredInt128>(row);
   }
+}
+
+// Most decimals fit 64 bits, and have too few places to be written with an exponent.
+void append_decimal(runtime::TextBuilder& out, Int128 unscaled, int scale) {
+  constexpr int always_plain = 6;
+  if (scale > always_plain || unscaled > INT64_MAX || unscaled < -INT64_MAX)
+    return runtime::append_decimal(out, unscaled, scale);
+  if (unscaled < 0) out.append('-');
+  const uint64_t digits = runtime::magnitude(static_cast<int64_t>(unscaled));
+  const uint64_t one = runtime::powers_of_ten<int64_t>[scale];
+  runtime::append_integer(out, static_cast<int64_t>(digits / one));
+  if (scale == 0) return;
+  out.append('.');
+  runtime::append_zero_padded(out, digits % one, scale);
 }
 
 // Early versions of Spark wrote "GMT" before the offset, so it tries again without.
@@ -114,7 +129,10 @@ TimeReader::TimeReader(Options& options, const plan::Settings& settings)
 }
 
 std::optional<int32_t> TimeReader::date(std::string_view text) const {
-  if (!dates_) return with_or_without_gmt(text, spark::read_date);
+  if (!dates_) {
+    const std::optional<runtime::CivilDate> plain = read_iso_date(text);
+    return plain ? static_cast<int32_t>(runtime::days_from_civil(*plain)) : with_or_without_gmt(text, spark::read_date);
+  }
   const std::optional<spark::ParsedTime> time = dates_->parse(text);
   return time ? std::optional(static_cast<int32_t>(runtime::day_of_micros(time->local_micros))) : std::nullopt;
 }
@@ -138,10 +156,7 @@ std::optional<int64_t> TimeReader::local_timestamp(std::string_view text) const 
 
 bool TimeReader::looks_like_date(std::string_view text) const {
   if (dates_) return dates_->parse(text).has_value();
-  // The pattern is slow, and most dates have the common form.
-  if (text.size() == iso_date.size() && text[4] == '-' && text[7] == '-' && runtime::is_ascii_digit(text[0]) &&
-      runtime::is_ascii_digit(text[9]))
-    return spark::read_date(text).has_value();
+  if (read_iso_date(text)) return true;
   static const spark::TimeParser pattern(iso_date);
   return pattern.parse(text).has_value();
 }
@@ -153,9 +168,10 @@ bool TimeReader::looks_like_timestamp(std::string_view text) const {
 ScalarPrinter::ScalarPrinter(Options& options, const plan::Settings& settings)
     : zone_name_(take_zone_name(options, settings)),
       zone_(spark::zone_named(zone_name_)),
-      dates_(options.take("dateFormat").value_or(std::string(iso_date))),
       timestamps_(options.take("timestampFormat").value_or("yyyy-MM-dd'T'HH:mm:ss.SSSXXX")),
-      local_timestamps_(options.take("timestampNTZFormat").value_or("yyyy-MM-dd'T'HH:mm:ss.SSS")) {}
+      local_timestamps_(options.take("timestampNTZFormat").value_or("yyyy-MM-dd'T'HH:mm:ss.SSS")) {
+  if (const std::optional<std::string> pattern = options.take("dateFormat")) dates_.emplace(*pattern);
+}
 
 void ScalarPrinter::append(runtime::TextBuilder& out, const DataType& type, const ColumnView& column,
                            size_t row) const {
@@ -163,12 +179,13 @@ void ScalarPrinter::append(runtime::TextBuilder& out, const DataType& type, cons
     case TypeId::Boolean: return out.append(column.at<bool>(row) ? "true" : "false");
     case TypeId::Float: return spark::append_float(out, column.at<float>(row));
     case TypeId::Double: return spark::append_double(out, column.at<double>(row));
-    case TypeId::Decimal: return runtime::append_decimal(out, integer_at(type, column, row), type.scale());
+    case TypeId::Decimal: return formats::append_decimal(out, integer_at(type, column, row), type.scale());
     case TypeId::String: return out.append(column.text(row));
+    case TypeId::Variant: return runtime::append_variant_json(out, runtime::Variant(column.text(row)), zone_);
     case TypeId::Date: {
       const std::optional<int64_t> midnight = spark::checked_micros(column.at<int32_t>(row), 0);
       if (!midnight) throw unsupported("writing a date beyond the range of timestamps as text");
-      return dates_.append(out, *midnight, {}, "UTC");
+      return dates_ ? dates_->append(out, *midnight, {}, "UTC") : spark::append_date(out, column.at<int32_t>(row));
     }
     case TypeId::Timestamp: return timestamps_.append(out, column.at<int64_t>(row), zone_, zone_name_);
     case TypeId::TimestampNtz: return local_timestamps_.append(out, column.at<int64_t>(row), {}, "UTC");

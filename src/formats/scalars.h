@@ -2,6 +2,7 @@
 
 // Single values as CSV and JSON both read and write them.
 
+#include <algorithm>
 #include <optional>
 #include <string>
 
@@ -10,6 +11,8 @@
 #include "plan/settings.h"
 #include "runtime/decimal/decimal_text.h"
 #include "runtime/spark/time_pattern.h"
+#include "runtime/text/ascii.h"
+#include "runtime/time/civil.h"
 
 namespace firesteel::formats {
 
@@ -23,6 +26,31 @@ bool store(const std::optional<T>& value, ColumnWriter& column, size_t row) {
   }
   column.cells<Cell>()[row] = cell;
   return true;
+}
+
+inline bool are_digits(std::string_view text) {
+  const auto is_word_of_digits = []<class Word>(const char* at, Word ones) {
+    const auto word = runtime::load_unaligned<Word>(at);
+    return (((word + ones * 0x46) | (word - ones * 0x30)) & ones * 0x80) == 0;
+  };
+  if (text.size() < 4) return std::ranges::all_of(text, runtime::is_ascii_digit);
+  const char* end = text.data() + text.size();
+  if (text.size() <= 8) return is_word_of_digits(text.data(), 0x01010101U) && is_word_of_digits(end - 4, 0x01010101U);
+  constexpr uint64_t ones = 0x0101010101010101;
+  for (; text.size() > 8; text.remove_prefix(8)) {
+    if (!is_word_of_digits(text.data(), ones)) return false;
+  }
+  return is_word_of_digits(end - 8, ones);
+}
+
+// Of exactly the form 2024-01-31.
+inline std::optional<runtime::CivilDate> read_iso_date(std::string_view text) {
+  if (text.size() != 10 || text[4] != '-' || text[7] != '-') return std::nullopt;
+  const char digits[] = {text[0], text[1], text[2], text[3], text[5], text[6], text[8], text[9]};
+  if (!are_digits({digits, sizeof digits})) return std::nullopt;
+  const auto two = [&](size_t at) { return (text[at] - '0') * 10 + (text[at + 1] - '0'); };
+  const runtime::CivilDate date{two(0) * 100 + two(2), two(5), two(8)};
+  return runtime::is_valid_date(date.year, date.month, date.day) ? std::optional(date) : std::nullopt;
 }
 
 // As Java's Long.parseLong and BigDecimal, which take no spaces.
@@ -69,7 +97,7 @@ class ScalarPrinter {
  private:
   std::string zone_name_;
   runtime::TimeZone zone_;
-  runtime::spark::TimeFormatter dates_;
+  std::optional<runtime::spark::TimeFormatter> dates_;  // unless it is the default
   runtime::spark::TimeFormatter timestamps_;
   runtime::spark::TimeFormatter local_timestamps_;
 };

@@ -79,7 +79,7 @@ class CsvInput final : public InputFormat {
   std::function<RowReader(const Piece&)> reader(std::span<const Field> schema,
                                                 std::span<const size_t> wanted) const override {
     for (const Field& field : schema) {
-      if (field.type.is_nested() || field.type.is(TypeId::Null)) throw unsupported_column("CSV", field);
+      require_csv_type(field);
     }
     std::vector<Field> fields = wanted_fields(schema, wanted, policy_);
     refuse_intervals(fields, "CSV");
@@ -138,10 +138,11 @@ class CsvInput final : public InputFormat {
     std::vector<DataType> types(first.names.size());
     CsvRecordReader reader(piece, layout_);
     if (has_header_ && layout_.spans_lines) reader.next();
-    while (reader.next()) {
+    // A string stays one, so the last fields need not be found once they are all strings.
+    for (size_t open = types.size(); open > 0 && reader.next(open);) {
       if (has_header_ && !layout_.spans_lines && reader.text() == first.text) continue;
-      const CsvFields fields = reader.fields();
-      for (size_t i = 0; i < std::min(fields.size(), types.size()); ++i) values_.observe(fields[i], types[i]);
+      if (!values_.observe(reader.fields(), std::span(types).first(open))) continue;
+      while (open > 0 && types[open - 1].is(TypeId::String)) --open;
     }
     return types;
   }

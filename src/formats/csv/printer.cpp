@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "formats/format.h"
+#include "formats/io/byte_masks.h"
 #include "runtime/text/ascii.h"
 #include "runtime/text/binary_text.h"
 
@@ -23,6 +24,8 @@ CsvPrinter::CsvPrinter(std::span<const Field> fields, Options& options, const pl
     quoted_sequences_.push_back(separator.substr(at, runtime::sequence_size(separator[at])));
   if (options.take_flag("escapeQuotes", true)) quoted_sequences_.emplace_back(1, dialect_.quote);
   for (const std::string& sequence : quoted_sequences_) starts_sequence_[static_cast<uint8_t>(sequence[0])] = true;
+  constexpr std::string_view in_numbers = "0123456789+-.EINafinty";
+  numbers_are_plain_ = std::ranges::all_of(in_numbers, [this](const char& c) { return is_plain({&c, 1}); });
 }
 
 void CsvPrinter::append_header(TextBuilder& out) const {
@@ -33,21 +36,38 @@ void CsvPrinter::append_header(TextBuilder& out) const {
 }
 
 void CsvPrinter::append_row(TextBuilder& out, std::span<const ColumnView> columns, size_t row) const {
-  TextBuilder text(out.arena(), 64);
   for (size_t i = 0; i < fields_.size(); ++i) {
     if (i > 0) out.append(dialect_.delimiter);
     const DataType& type = fields_[i].type;
     if (columns[i].is_null(row)) {
       append_field(out, dialect_.null_value, i == 0, true);
     } else if (type.is(TypeId::String)) {
-      append_value(out, columns[i].text(row), i == 0);
+      const std::string_view text = columns[i].text(row);
+      is_plain(text) ? out.append(text) : append_value(out, text, i == 0);
     } else {
-      text.truncate(0);
-      type.is(TypeId::Binary) ? runtime::append_spaced_hex(text, columns[i].text(row))
-                              : scalars_.append(text, type, columns[i], row);
-      append_value(out, text.view(), i == 0);
+      const size_t start = out.size();
+      type.is(TypeId::Binary) ? runtime::append_spaced_hex(out, columns[i].text(row))
+                              : scalars_.append(out, type, columns[i], row);
+      if ((type.is_numeric() && numbers_are_plain_) || is_plain(out.view().substr(start))) continue;
+      const std::string text(out.view().substr(start));
+      out.truncate(start);
+      append_value(out, text, i == 0);
     }
   }
+}
+
+// Whether it is surely written as it is.
+inline bool CsvPrinter::is_plain(std::string_view text) const {
+  if (quotes_all_ || text.empty() || is_padding(text.front()) || is_padding(text.back())) return false;
+  return text.front() != dialect_.quote && text.front() != dialect_.comment[0] && !may_need_quotes(text);
+}
+
+inline bool CsvPrinter::may_need_quotes(std::string_view text) const {
+  if (text.size() >= block_size && dialect_.line_separator == "\n")
+    return find_byte(text, text.data(), is_any(dialect_.delimiter[0], dialect_.quote, '\n', '\r')) != text.end();
+  bool found = false;
+  for (const char c : text) found |= starts_sequence_[static_cast<uint8_t>(c)];
+  return found;
 }
 
 void CsvPrinter::append_value(TextBuilder& out, std::string_view text, bool is_first) const {
@@ -66,7 +86,9 @@ void CsvPrinter::append_field(TextBuilder& out, std::string_view text, bool is_f
   if (dialect_.trims_trailing) text = without_trailing_padding(text);
   if (!is_quoted) return out.append(text);
   out.append(quote);
-  for (const char c : text) {
+  const size_t unchanged = find_byte(text, text.data(), is_any(quote, dialect_.escape, '\n')) - text.data();
+  out.append(text.substr(0, unchanged));
+  for (const char c : text.substr(unchanged)) {
     if (c == quote) {
       out.append(dialect_.escape);
     } else if (c == dialect_.escape && dialect_.escape_of_escape != '\0') {
@@ -78,14 +100,13 @@ void CsvPrinter::append_field(TextBuilder& out, std::string_view text, bool is_f
 }
 
 bool CsvPrinter::needs_quotes(std::string_view text) const {
-  const auto starts_sequence = [this](char c) { return starts_sequence_[static_cast<uint8_t>(c)]; };
   const auto is_in_text = [text](const std::string& sequence) { return text.find(sequence) != std::string_view::npos; };
-  return std::ranges::any_of(text, starts_sequence) && std::ranges::any_of(quoted_sequences_, is_in_text);
+  return may_need_quotes(text) && std::ranges::any_of(quoted_sequences_, is_in_text);
 }
 
 OutputFormat csv_output(std::span<const Field> fields, Options& options, const plan::Settings& settings) {
   for (const Field& field : fields) {
-    if (field.type.is_nested() || field.type.is(TypeId::Null)) throw unsupported_column("CSV", field);
+    require_csv_type(field);
   }
   const CsvPrinter printer(fields, options, settings);
   const std::string extension = options.take("extension").value_or("csv");

@@ -21,6 +21,8 @@ class CsvPrinter {
  private:
   void append_value(runtime::TextBuilder& out, std::string_view text, bool is_first) const;
   void append_field(runtime::TextBuilder& out, std::string_view text, bool is_first, bool is_marker) const;
+  bool is_plain(std::string_view text) const;
+  bool may_need_quotes(std::string_view text) const;
   bool needs_quotes(std::string_view text) const;
 
   std::vector<Field> fields_;
@@ -29,6 +31,7 @@ class CsvPrinter {
   bool quotes_all_;
   std::vector<std::string> quoted_sequences_;  // what makes a field need quotes
   std::array<bool, 256> starts_sequence_{};
+  bool numbers_are_plain_;
 };
 
 }  // namespace firesteel::formats

@@ -3,44 +3,48 @@
 #include <bit>
 #include <utility>
 
-#include "runtime/text/text_builder.h"
+#include "formats/io/byte_masks.h"
+#include "runtime/text/utf8.h"
 
 namespace firesteel::formats {
 namespace {
 
-// Up to 16 bytes, which are compared all at once.
-class ByteBlock {
+const char* find_any(const char* start, const char* end, char a, char b, char c) {
+  return find_byte({start, end}, start, is_any(a, b, c));
+}
+
+bool has_odd_escapes(const CsvDialect& dialect) {
+  return dialect.escape == '\0' || (dialect.escape_of_escape != '\0' && dialect.escape_of_escape != dialect.escape);
+}
+
+// The delimiters, quotes and escapes of a line, one after another.
+class Marks {
  public:
-  static constexpr size_t size = 16;
+  Marks(std::string_view line, const CsvDialect& dialect)
+      : line_(line), test_(is_any(dialect.delimiter[0], dialect.quote, dialect.escape)), mask_(mask_from(0)) {}
 
-  ByteBlock(const char* start, const char* end) {
-    if (end - start >= ptrdiff_t{size}) [[likely]] {
-      std::memcpy(&bytes_, start, size);
-    } else {
-      runtime::copy_bytes(reinterpret_cast<char*>(&bytes_), start, end - start);
-      present_ = (1U << (end - start)) - 1;
+  // The end of the line if there are no more.
+  [[gnu::always_inline]] const char* next() {
+    while (mask_ == 0) {
+      offset_ += 64;
+      if (offset_ >= line_.size()) return line_.end();
+      mask_ = mask_from(offset_);
     }
-  }
-
-  // One bit for each byte.
-  uint32_t matches(char byte) const {
-    using Bits = bool __attribute__((ext_vector_type(size)));
-    return __builtin_bit_cast(uint16_t, __builtin_convertvector(bytes_ == byte, Bits)) & present_;
+    const char* mark = line_.data() + offset_ + std::countr_zero(mask_);
+    mask_ &= mask_ - 1;
+    return mark;
   }
 
  private:
-  char __attribute__((vector_size(size))) bytes_{};
-  uint32_t present_ = UINT32_MAX;
-};
-
-const char* find_any(const char* start, const char* end, char a, char b, char c) {
-  for (size_t at = 0; at < static_cast<size_t>(end - start); at += ByteBlock::size) {
-    const ByteBlock block(start + at, end);
-    if (const uint32_t found = block.matches(a) | block.matches(b) | block.matches(c))
-      return start + at + std::countr_zero(found);
+  [[gnu::always_inline]] uint64_t mask_from(size_t offset) const {
+    return wide_mask_at(line_, line_.data() + offset, test_);
   }
-  return end;
-}
+
+  std::string_view line_;
+  decltype(is_any(' ', ' ', ' ')) test_;
+  size_t offset_ = 0;
+  uint64_t mask_;
+};
 
 }  // namespace
 
@@ -155,6 +159,8 @@ class CsvTokenizer::QuotedField {
 CsvTokenizer::CsvTokenizer(const CsvDialect& dialect)
     : dialect_(dialect),
       has_long_delimiter_(runtime::count_code_points(dialect.delimiter) > 1),
+      has_plain_quotes_(dialect.quote != '\0' && !has_odd_escapes(dialect) && dialect.delimiter[0] != dialect.quote &&
+                        dialect.delimiter[0] != dialect.escape),
       separator_(dialect.line_separator) {
   if (separator_.size() == 1) line_feed_ = separator_[0];
 }
@@ -180,30 +186,38 @@ std::optional<size_t> CsvTokenizer::split(std::string_view text, bool is_last, s
   return next_ + line_end_size() - start;
 }
 
-// For a line without quotes.
+// For a line whose quoted fields have no escapes, and end as they should.
 bool CsvTokenizer::split_plain(std::string_view line, size_t enough_fields) {
   count_ = 0;
   if (dialect_.delimiter.size() > 1 || dialect_.trims_leading || dialect_.trims_trailing) return false;
+  if (line.empty()) return true;
   const char delimiter = dialect_.delimiter[0];
   const char quote = dialect_.quote;
-  const std::string_view null_value = dialect_.null_value;
-  const char* start = line.data();
-  const char* end = start + line.size();
+  const char* end = line.end();
   // Only a whole line shows where a record ends.
   if (!separator_.empty()) enough_fields = SIZE_MAX;
+  Marks marks(line, dialect_);
   size_t count = 0;
-  for (size_t at = 0; at < line.size() && count < enough_fields; at += ByteBlock::size) {
-    const ByteBlock block(line.data() + at, end);
-    if (block.matches(quote) != 0) return false;
-    if (fields_.size() <= count + ByteBlock::size) fields_.resize(2 * (count + ByteBlock::size));
-    for (uint32_t found = block.matches(delimiter); found != 0; found &= found - 1) {
-      const char* stop = line.data() + at + std::countr_zero(found);
-      fields_[count++] = stop == start ? null_value : std::string_view(start, stop);
-      start = stop + 1;
+  size_t room = fields_.size();
+  for (const char* start = line.data(); count < enough_fields;) {
+    if (count == room) [[unlikely]]
+      fields_.resize(room = 2 * count + 16);
+    const char* stop = marks.next();
+    if (stop == start && stop != end && *stop == quote) {
+      if (!has_plain_quotes_) return false;
+      const char* closing = marks.next();
+      while (closing != end && *closing == delimiter) closing = marks.next();
+      if (closing == end || *closing != quote) return false;
+      stop = marks.next();
+      if (stop != closing + 1 || (stop != end && *stop != delimiter)) return false;
+      fields_[count++] = closing == start + 1 ? dialect_.empty_value : std::string_view(start + 1, closing);
+    } else {
+      while (stop != end && *stop != delimiter) stop = marks.next();
+      fields_[count++] = stop == start ? dialect_.null_value : std::string_view(start, stop);
     }
+    if (stop == end) break;
+    start = stop + 1;
   }
-  if (!line.empty() && count < enough_fields)
-    fields_[count++] = start == end ? null_value : std::string_view(start, end);
   count_ = count;
   return true;
 }
@@ -239,9 +253,7 @@ bool CsvTokenizer::read_simply_quoted() {
   const char* start = next_;
   const char* stop = find_any(start + 1, end_, dialect_.quote, dialect_.escape,
                               normalizes_in_quotes_ ? separator_[0] : dialect_.quote);
-  const bool has_odd_escapes =
-      dialect_.escape == '\0' || (dialect_.escape_of_escape != '\0' && dialect_.escape_of_escape != dialect_.escape);
-  if (stop != end_ && *stop == dialect_.quote && (!has_odd_escapes || stop + 1 != end_)) {
+  if (stop != end_ && *stop == dialect_.quote && (!has_odd_escapes(dialect_) || stop + 1 != end_)) {
     next_ = stop + 1;
     if (at_field_end()) {
       add(stop == start + 1 ? dialect_.empty_value : std::string_view(start + 1, stop));

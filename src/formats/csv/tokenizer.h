@@ -42,6 +42,7 @@ class CsvTokenizer {
 
   const CsvDialect& dialect_;
   bool has_long_delimiter_;
+  bool has_plain_quotes_;
   std::string separator_;              // empty where nothing in the text ends a record
   char line_feed_ = '\n';              // ends a record too, where it follows no unquoted text
   bool normalizes_in_quotes_ = false;  // a separator becomes a line feed

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <utility>
 
 #include "common/names.h"
@@ -25,6 +26,21 @@ bool is_java_spelling(std::string_view text) {
   text = spark::java_trim(text);
   if (text.starts_with('-') || text.starts_with('+')) text.remove_prefix(1);
   return !runtime::is_ascii_letter(text[0]) || text == "NaN" || text == "Infinity";
+}
+
+// At most so many digits, with perhaps a minus sign.
+bool is_short_integer(std::string_view text, size_t most_digits) {
+  if (text.starts_with('-')) text.remove_prefix(1);
+  return !text.empty() && text.size() <= most_digits && are_digits(text);
+}
+
+bool is_plain_number(std::string_view text) {
+  constexpr size_t surely_finite = 100;
+  if (text.starts_with('-')) text.remove_prefix(1);
+  size_t point = text.size();
+  while (point > 0 && runtime::is_ascii_digit(text[point - 1])) --point;
+  if (point == text.size() || text.size() > surely_finite) return false;
+  return point == 0 || (text[point - 1] == '.' && are_digits(text.substr(0, point - 1)));
 }
 
 }  // namespace
@@ -111,6 +127,23 @@ void CsvValues::observe(std::string_view text, DataType& type) const {
   if (type.is(TypeId::String) || text.empty() || text == null_value_) return;
   const DataType seen = first_type_from(type.id(), text);
   if (seen.id() != type.id() || seen.is(TypeId::Decimal)) type = merged(type, seen);
+}
+
+bool CsvValues::observe(CsvFields record, std::span<DataType> types) const {
+  bool has_changed = false;
+  for (size_t i = 0; i < std::min(record.size(), types.size()); ++i) {
+    const std::string_view text = record[i];
+    const TypeId id = types[i].id();
+    const bool surely_fits = id == TypeId::String ||
+                             (id == TypeId::Int && is_short_integer(text, std::numeric_limits<int32_t>::digits10)) ||
+                             (id == TypeId::Long && is_short_integer(text, runtime::max_digits<int64_t>)) ||
+                             (id == TypeId::Double && is_plain_number(text)) ||
+                             (id == TypeId::Date && !times_.has_date_pattern() && read_iso_date(text));
+    if (surely_fits) continue;
+    observe(text, types[i]);
+    has_changed |= types[i].id() != id;
+  }
+  return has_changed;
 }
 
 DataType CsvValues::merged(const DataType& a, const DataType& b) const {

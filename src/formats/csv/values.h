@@ -21,6 +21,8 @@ class CsvValues {
 
   // Widens the type of a column so that it holds one more field. It starts as void.
   void observe(std::string_view text, DataType& type) const;
+  // The same for each field of a record. Tells whether a column has become of another kind.
+  bool observe(CsvFields record, std::span<DataType> types) const;
   DataType merged(const DataType& a, const DataType& b) const;
 
  private:

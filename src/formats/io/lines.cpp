@@ -1,6 +1,7 @@
 #include "formats/io/lines.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "runtime/text/utf8.h"
 
@@ -17,7 +18,7 @@ std::string separator_bytes(const LineStyle& style) {
 // A reader starts one separator early, and drops all up to the first separator that it sees.
 Window window_before(const Piece& piece, const std::string& separator) {
   const uint64_t start = piece.begin - std::min<uint64_t>(piece.begin, std::max<size_t>(separator.size(), 1));
-  return {piece.open(start), start, piece.block_size};
+  return {piece.records.empty() ? piece.open(start) : nullptr, start, piece.block_size};
 }
 
 }  // namespace
@@ -28,7 +29,10 @@ LineReader::LineReader(const Piece& piece, const LineStyle& style)
       whole_file_(style.whole_file),
       end_(piece.end),
       window_(window_before(piece, separator_)) {
-  if (piece.begin > 0) {
+  if (!piece.records.empty()) {
+    records_ = piece.records;
+    offset_ = -Piece::record_spacing;
+  } else if (piece.begin > 0) {
     next_bytes();
   } else if (!whole_file_) {
     window_.skip_byte_order_mark();
@@ -46,6 +50,11 @@ bool LineReader::can_split(const LineStyle& style) {
 }
 
 std::optional<std::string_view> LineReader::next() {
+  if (records_) {
+    if (records_->empty()) return std::nullopt;
+    offset_ += Piece::record_spacing;
+    return std::exchange(*records_, records_->subspan(1)).front();
+  }
   const std::optional<std::string_view> line = next_bytes();
   had_bad_bytes_ = false;
   if (!line || block_is_ready_) return line;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 
 #include "formats/io/charset.h"
 #include "formats/io/window.h"
@@ -33,6 +34,7 @@ class LineReader {
   size_t end_of_complete_lines() const;
   std::string_view take(size_t size, size_t separator_size);
 
+  std::optional<std::span<const std::string_view>> records_;  // those that are left, where there is no file
   Charset charset_;
   std::string separator_;
   bool whole_file_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <vector>
 
 #include "formats/io/bytes.h"
 
@@ -16,6 +17,10 @@ struct Piece {
   uint64_t begin = 0;
   uint64_t end = UINT64_MAX;
   size_t block_size = size_t{256} << 10;  // small enough to stay in the cache
+
+  // Instead of a file. The nth counts as lying at n times the spacing.
+  std::vector<std::string_view> records;
+  static constexpr uint64_t record_spacing = uint64_t{1} << 32;
 };
 
 // The bytes of a source that are in memory and not yet consumed.

@@ -10,6 +10,7 @@
 #include "runtime/spark/number_text.h"
 #include "runtime/text/binary_text.h"
 #include "runtime/time/civil.h"
+#include "runtime/variant/json.h"
 
 namespace firesteel::formats {
 namespace {
@@ -59,6 +60,17 @@ bool store_number(const JsonNode& node, const DataType& type, ColumnWriter& colu
     case TypeId::Double: return store<double>(spark::read_double(text), column, row);
     case TypeId::Decimal: return store_decimal(text, type, column, row);
     default: return is_integer && store_integer(read_java_long(text), type, column, row);
+  }
+}
+
+bool store_variant(const JsonNode& node, runtime::JsonDialect dialect, ColumnWriter& column, size_t row) {
+  const size_t quote = node.token == JsonToken::String ? 1 : 0;
+  try {
+    column.set_text(row,
+                    runtime::variant_from_json({node.start - quote, node.size + 2 * quote}, dialect).value().cell());
+    return true;
+  } catch (const Error&) {
+    return false;
   }
 }
 
@@ -112,7 +124,8 @@ bool JsonConverter::convert_fields(const JsonNode& object, const JsonTarget& tar
 }
 
 Fit JsonConverter::convert(const JsonNode& node, const JsonTarget& target, ColumnWriter& column, size_t row) {
-  const bool is_null = node.token == JsonToken::Null || target.type.is(TypeId::Null);
+  const bool is_null =
+      (node.token == JsonToken::Null && !target.type.is(TypeId::Variant)) || target.type.is(TypeId::Null);
   const Fit fit = is_null ? Fit::Whole : store_value(node, target, column, row);
   if (is_null || fit == Fit::Not) column.set_null(row);
   return fit;
@@ -124,6 +137,7 @@ Fit JsonConverter::store_value(const JsonNode& node, const JsonTarget& target, C
     column.set_text(row, node.token == JsonToken::String ? node.text(arena_) : as_text(node));
     return Fit::Whole;
   }
+  if (type.is(TypeId::Variant)) return fit_if(store_variant(node, dialect_, column, row));
   switch (node.token) {
     case JsonToken::String: return fit_if(store_string(node.text(arena_), type, column, row));
     case JsonToken::Integer:

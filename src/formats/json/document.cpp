@@ -1,5 +1,7 @@
 #include "formats/json/document.h"
 
+#include <bit>
+
 namespace firesteel::formats {
 
 runtime::JsonDialect take_json_dialect(Options& options) {
@@ -12,6 +14,19 @@ runtime::JsonDialect take_json_dialect(Options& options) {
 }
 
 const JsonNode* JsonDocument::parse(std::string_view text) {
+  const JsonNode* root = template_.match(text, dialect_);
+  adds_no_type_ = root != nullptr && template_.repeats_kinds();
+  misses_ = root != nullptr ? 0 : misses_ + 1;
+  if (root != nullptr) return root;
+  root = read_tokens(text);
+  // Not for one odd record, and ever more seldom where few records are alike.
+  constexpr size_t most_nodes = 10'000;
+  if (root != nullptr && misses_ > 1 && std::has_single_bit(misses_) && root->extent > 1 && root->extent < most_nodes)
+    template_.learn(nodes_);
+  return root;
+}
+
+const JsonNode* JsonDocument::read_tokens(std::string_view text) {
   runtime::JsonReader reader(text, dialect_);
   nodes_.clear();
   open_.clear();

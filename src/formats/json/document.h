@@ -6,34 +6,10 @@
 #include <unordered_map>
 #include <vector>
 
+#include "formats/json/template.h"
 #include "formats/options.h"
-#include "runtime/json/reader.h"
 
 namespace firesteel::formats {
-
-using runtime::JsonToken;
-
-// A key or value. The nodes inside an object or array follow it.
-struct JsonNode {
-  const char* start;
-  uint32_t size;
-  uint32_t extent;  // in nodes, with itself
-  JsonToken token;
-  bool has_escapes;
-
-  // As it was written, but a key or string without its quotes.
-  std::string_view raw() const { return {start, size}; }
-  std::string_view text(Arena& arena) const { return has_escapes ? runtime::unescape_json(raw(), arena).text : raw(); }
-
-  // Calls `visit(element)` for an array.
-  void for_each_element(auto visit) const {
-    for (const JsonNode* element = this + 1; element != this + extent; element += element->extent) visit(*element);
-  }
-  // Calls `visit(key, value)` for an object.
-  void for_each_member(auto visit) const {
-    for (const JsonNode* key = this + 1; key != this + extent; key += 1 + key[1].extent) visit(key[0], key[1]);
-  }
-};
 
 runtime::JsonDialect take_json_dialect(Options& options);
 
@@ -43,9 +19,16 @@ class JsonDocument {
 
   // The first value of the text, or null if that is not valid. Like Spark, it passes over what follows.
   const JsonNode* parse(std::string_view text);
+  // Whether an earlier text had the same keys in the same places, and each of the kinds of scalars that this one has.
+  bool adds_no_type() const { return adds_no_type_; }
 
  private:
+  const JsonNode* read_tokens(std::string_view text);
+
   runtime::JsonDialect dialect_;
+  JsonTemplate template_;
+  size_t misses_ = 0;  // of the template, in a row
+  bool adds_no_type_ = false;
   std::vector<JsonNode> nodes_;
   std::vector<uint32_t> open_;
 };

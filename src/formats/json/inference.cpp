@@ -4,18 +4,14 @@
 
 #include <algorithm>
 
+#include "runtime/text/java_order.h"
+
 namespace firesteel::formats {
 namespace {
 
 using enum JsonShape::Kind;
 
 constexpr size_t max_fields = 100'000;
-
-// Java compares UTF-16, in which the characters from U+E000 come after those beyond U+FFFF.
-bool precedes_in_java(std::string_view a, std::string_view b) {
-  const auto rank = [](unsigned char byte) { return byte == 0xEE || byte == 0xEF ? byte + 0x10 : byte; };
-  return std::ranges::lexicographical_compare(a, b, {}, rank, rank);
-}
 
 }  // namespace
 
@@ -117,7 +113,7 @@ std::optional<DataType> JsonInference::type_of(const JsonShape& shape) const {
     const std::optional<DataType> type = type_of(shape.children[i]);
     if (type && !name.empty()) fields.push_back({name, *type});
   }
-  std::ranges::sort(fields, precedes_in_java, &Field::name);
+  std::ranges::sort(fields, runtime::precedes_in_java, &Field::name);
   return fields.empty() ? std::nullopt : std::optional(DataType::structure(std::move(fields)));
 }
 

@@ -31,6 +31,8 @@ class JsonInference {
   explicit JsonInference(Options& options);
 
   void observe(const JsonNode& node, JsonShape& shape, const TimeReader& times, Arena& arena) const;
+  // Whether a type depends on more than the kind of a scalar.
+  bool reads_values() const { return prefers_decimals_ || infers_timestamps_; }
   // With its fields in the order of their names. Nothing where Spark drops the field, as for an empty object.
   std::optional<DataType> type_of(const JsonShape& shape) const;
 

@@ -52,6 +52,7 @@ class DocumentReader {
 
   // Null if the text is not valid.
   const JsonNode* root() const { return root_; }
+  bool adds_no_type() const { return document_.adds_no_type(); }
   std::string_view text() const { return text_; }
   uint64_t offset() const { return lines_.offset(); }
 
@@ -66,7 +67,7 @@ class DocumentReader {
 // Spark keeps a value's spelling only where it can get at the file's own bytes.
 JsonAsText text_style(const Piece& piece, const JsonLayout& layout) {
   const bool is_streamed = layout.lines.whole_file && compression_of_file(piece.path) != Compression::None;
-  return layout.names_charset || is_streamed ? JsonAsText::Rewritten : JsonAsText::AsWritten;
+  return layout.names_charset || is_streamed || !piece.records.empty() ? JsonAsText::Rewritten : JsonAsText::AsWritten;
 }
 
 class JsonRecords final : public Records {
@@ -153,6 +154,8 @@ class JsonInput final : public InputFormat {
     rows.become(JsonShape::Kind::Object);
     Arena arena;
     for (DocumentReader reader(piece, layout_); reader.next(); arena.reset()) {
+      const bool is_object = reader.root() != nullptr && reader.root()->token == JsonToken::BeginObject;
+      if (is_object && reader.adds_no_type() && !inference_.reads_values()) continue;
       if (reader.root() != nullptr && observe_record(*reader.root(), rows, arena)) continue;
       if (policy_.mode == ParseMode::FailFast) {
         const std::string_view problem = reader.root() == nullptr ? not_json : not_objects;

@@ -60,7 +60,7 @@ void JsonPrinter::append_scalar(TextBuilder& out, const DataType& type, const Co
   if (type.is(TypeId::Binary))
     return append_json_text(out,
                             runtime::encode_base64(column.text(row), runtime::Base64Alphabet::Standard, out.arena()));
-  if (is_written_bare(type, column, row)) return scalars_.append(out, type, column, row);
+  if (type.is(TypeId::Variant) || is_written_bare(type, column, row)) return scalars_.append(out, type, column, row);
   TextBuilder text(out.arena());
   scalars_.append(text, type, column, row);
   append_json_text(out, text.view());

@@ -193,6 +193,59 @@ TEST_F(Fuzz, JsonDoesNotDependOnCuts) {
        " "});
 }
 
+// A piece with one record has none before it to take a shortcut from.
+TEST_F(Fuzz, SimilarRecordsAreReadAsEachIsAlone) {
+  const std::vector<std::string_view> usual = {"1", "-20", "123456789", "0.5", "\"x\"", "\"\"", "null", "2024-02-29"};
+  const std::vector<std::string_view> odd = {"",
+                                             "-",
+                                             "01",
+                                             "1.",
+                                             "1e3",
+                                             "-0",
+                                             " 7",
+                                             "tru",
+                                             "true",
+                                             "NaN",
+                                             "[1]",
+                                             "{}",
+                                             "'y'",
+                                             "\"\\n\"",
+                                             "\"\t\"",
+                                             "\"a",
+                                             "1}",
+                                             ".5",
+                                             "1..2",
+                                             "2147483648",
+                                             "2023-02-29",
+                                             "1234567.89012345",
+                                             "12345678901234567890",
+                                             "\"a long string, of two blocks\""};
+  for (size_t round = 0; round < 1500; ++round) {
+    const bool is_json = round % 3 > 0;
+    const std::vector<std::string_view> glue =
+        is_json
+            ? std::vector<std::string_view>{"{\"a\":", ", \"a key of two blocks\" : [", ",{\"c\":", "}],\"d\":{}}\n"}
+            : std::vector<std::string_view>{"", ",", ",", "\n"};
+    const std::array values = {usual[below(usual.size())], usual[below(4)], usual[below(usual.size())]};
+    std::string text;
+    for (size_t record = 0; record < 8; ++record) {
+      for (size_t i = 0; i < values.size(); ++i) {
+        const bool is_odd = record > 3 && below(6) == 0 && (is_json || record == 7);
+        text.append(glue[i]).append(is_odd ? odd[below(odd.size())] : values[i]);
+      }
+      text += glue.back();
+    }
+    Options options(is_json ? plan::Options() : plan::Options{{"inferschema", "true"}});
+    const std::unique_ptr<InputFormat> format = (is_json ? json_input : csv_input)(options, settings());
+    const std::vector<Piece> alone = cut(text, 4, 64);
+    std::vector<Field> schema = infer(*format, uncut(text));
+    ASSERT_TRUE(schema == infer(*format, alone)) << text;
+    if (schema.size() < 2) continue;
+    if (round % 2 == 0) schema.back().type = TypeId::String;
+    ASSERT_TRUE(read_rows(*format, schema, uncut(text)) == read_rows(*format, schema, alone)) << text;
+  }
+}
+
 TEST_F(Fuzz, LinesDoNotDependOnCuts) {
   check_cuts(text_input, {{}, {{"linesep", "ab"}}, {{"linesep", "aa"}}, {{"linesep", "\n"}}, {{"wholetext", "true"}}},
              {{"value", TypeId::String}}, {"a", "b", "\n", "\r", "é", "\xC3", byte_order_mark});
