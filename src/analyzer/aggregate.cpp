@@ -238,16 +238,23 @@ bool run_together(const AggregateCall& a, const AggregateCall& b) {
 
 ExprPtr grouping_key(const Operand& key) {
   if (key.expr->type.contains(TypeId::Map)) throw unsupported(fmt::format("a map as a key (\"{}\")", key.text));
+  if (key.expr->type.contains(TypeId::Variant)) {
+    throw analysis_error(
+        "GROUP_EXPRESSION_TYPE_IS_NOT_ORDERABLE",
+        fmt::format(
+            R"(The expression "{}" cannot be used as a grouping expression because its data type "{}" is not an orderable data type.)",
+            key.text, key.expr->type.sql()));
+  }
   return functions::normalize_key(key.expr);
 }
 
 void require_comparable_rows(const Field& column) {
-  if (!column.type.contains(TypeId::Map)) return;
-  throw analysis_error(
-      "UNSUPPORTED_FEATURE.SET_OPERATION_ON_MAP_TYPE",
-      fmt::format(R"(Cannot have MAP type columns in DataFrame which calls set operations (INTERSECT, )"
-                  R"(EXCEPT, etc.), but the type of column {} is "{}".)",
-                  quoted({column.name}), column.type.sql()));
+  if (!column.type.contains(TypeId::Map) && !column.type.contains(TypeId::Variant)) return;
+  const std::string_view kind = column.type.contains(TypeId::Map) ? "MAP" : "VARIANT";
+  throw analysis_error(fmt::format("UNSUPPORTED_FEATURE.SET_OPERATION_ON_{}_TYPE", kind),
+                       fmt::format(R"(Cannot have {} type columns in DataFrame which calls set operations (INTERSECT, )"
+                                   R"(EXCEPT, etc.), but the type of column {} is "{}".)",
+                                   kind, quoted({column.name}), column.type.sql()));
 }
 
 Operand grouping_placeholder(const std::string& name, const std::vector<Operand>& arguments) {

@@ -13,7 +13,7 @@ namespace {
 PlanPtr resolve_with(Analysis& analysis, const ast::With& with, const ast::RelationPtr& body) {
   const size_t enclosing = analysis.named_queries.size();
   for (const auto& [name, query] : with.queries) {
-    PlanPtr plan = analysis.relation(query);
+    PlanPtr plan = with.recursive ? resolve_recursive(analysis, name, query) : analysis.relation(query);
     analysis.named_queries.emplace_back(name, std::move(plan));
   }
   PlanPtr plan = analysis.relation(body);

@@ -58,6 +58,14 @@ SortKeys resolve_sort_keys(Scope& scope, const ast::Exprs& keys) {
   return resolved;
 }
 
+Operand partition_number(const Analysis& analysis, const Operand& key) {
+  if (key.expr->type.is(TypeId::Int))
+    return analysis.call("coalesce", {key, analysis.literal(TypeId::Int, {int64_t{0}})});
+  throw analysis_error(
+      "DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE",
+      fmt::format(R"(The id of a partition must be an "INT", but "{}" is a "{}".)", key.text, key.expr->type.sql()));
+}
+
 }  // namespace
 
 PlanPtr resolve(Analysis& analysis, const ast::Sort& sort, const PlanPtr& input) {
@@ -83,7 +91,8 @@ PlanPtr resolve(Analysis& analysis, const ast::Repartition& repartition, const P
     const Repartition ranges{Method::Ranges, repartition.count, keys.directions};
     return scope.restore_output(same_columns(ranges, scope.input(), keys.values));
   }
-  const Operand hash = analysis.call("hash", scope.resolve_all(repartition.keys));
+  const std::vector<Operand> keys = scope.resolve_all(repartition.keys);
+  const Operand hash = repartition.by_id ? partition_number(analysis, keys.at(0)) : analysis.call("hash", keys);
   reject(hash, HasAggregate | HasWindow | HasGenerator, "DISTRIBUTE BY");
   return scope.restore_output(same_columns(Repartition{Method::Hash, repartition.count}, scope.input(), {hash.expr}));
 }

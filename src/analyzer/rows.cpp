@@ -7,6 +7,7 @@
 #include "analyzer/aggregate.h"
 #include "analyzer/scope.h"
 #include "analyzer/window.h"
+#include "functions/ordering.h"
 
 namespace firesteel::analyzer {
 namespace {
@@ -31,9 +32,23 @@ int64_t row_count(Analysis& analysis, const ast::ExprPtr& expr, std::string_view
 PlanPtr sort_each_partition(const PlanPtr& input) {
   Exprs keys;
   for (const ColumnPtr& column : input->output) {
-    if (!column->field.type.contains(TypeId::Map)) keys.push_back(functions::sort_key(operand_of(column)));
+    if (functions::is_orderable(column->field.type)) keys.push_back(functions::sort_key(operand_of(column)));
   }
   return same_columns(Sort{std::vector<SortDirection>(keys.size()), false}, input, keys);
+}
+
+PlanPtr with_replacement(const Analysis& analysis, double fraction, int64_t seed, const PlanPtr& input) {
+  if (!(fraction >= 0)) {
+    throw Error(
+        ErrorKind::IllegalArgument, "",
+        fmt::format("requirement failed: Sampling fraction ({}) must be nonnegative with replacement", fraction));
+  }
+  std::vector<SelectItem> items = keep_all(input->output);
+  const Operand mean = analysis.literal(TypeId::Double, {fraction});
+  items.push_back(aliased(analysis.call("poisson count", {mean, analysis.literal(TypeId::Long, {seed})}), "count"));
+  const PlanPtr counted = project(input, std::move(items));
+  const Operand copies = analysis.call("array_repeat", {mean, operand_of(counted->output.back())});
+  return select_columns(generate(counted, analysis.call("explode", {copies}).expr, {}, ""), input->output);
 }
 
 }  // namespace
@@ -104,8 +119,8 @@ PlanPtr resolve(Analysis& analysis, const ast::Deduplicate& deduplicate, const P
 }
 
 PlanPtr resolve(Analysis& analysis, const ast::Sample& sample, const PlanPtr& input) {
-  if (sample.with_replacement) throw unsupported("sampling with replacement");
   const double fraction = sample.upper - sample.lower;
+  if (sample.with_replacement) return with_replacement(analysis, fraction, sample.seed, input);
   constexpr double rounding = 1e-6;
   if (!(fraction >= -rounding && fraction <= 1 + rounding)) {
     throw Error(ErrorKind::IllegalArgument, "",

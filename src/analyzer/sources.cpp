@@ -153,6 +153,12 @@ PlanPtr resolve(Analysis& analysis, const ast::NamedTable& table) {
   const auto query = std::find_if(queries.rbegin(), queries.rend(), [&](const auto& named) {
     return table.name.size() == 1 && analysis.names.match(named.first, table.name[0]);
   });
+  if (query != queries.rend() && !query->second) {
+    throw analysis_error("INVALID_RECURSIVE_CTE",
+                         fmt::format("Invalid recursive definition of {}. It must be a UNION ALL whose first part does "
+                                     "not refer to it.",
+                                     quoted(table.name)));
+  }
   if (query != queries.rend()) return qualified_as({table.name[0]}, query->second);
   PlanPtr plan = analysis.catalog.table(table.name);
   if (!plan) throw table_not_found(table.name);

@@ -8,6 +8,7 @@
 #include "arrow/status.h"
 #include "runtime/decimal/wide_integer.h"
 #include "runtime/text/utf8.h"
+#include "runtime/variant/variant.h"
 
 namespace firesteel::arrow {
 namespace {
@@ -68,6 +69,7 @@ class ArrayReader {
   void copy_values(Span rows, ColumnWriter& column) const {
     const Storage storage = storage_of(type_);
     if (storage == Storage::Bool) return copy_booleans(rows, column);
+    if (type_.is(TypeId::Variant)) return copy_variants(rows, column);
     if (storage == Storage::Text) return copy_texts(rows, column);
     if (storage == Storage::List) return copy_lists(rows, column);
     if (storage == Storage::Struct) return copy_fields(rows, column);
@@ -126,6 +128,17 @@ class ArrayReader {
         throw invalid_data("a string is not UTF-8.");
       }
       column.set_text(rows.to + i, text);
+    }
+  }
+
+  void copy_variants(Span rows, ColumnWriter& column) const {
+    for (size_t i = 0; i < rows.count; ++i) {
+      const auto part = [&](size_t child) {
+        const ArrowStringView bytes =
+            ArrowArrayViewGetStringUnsafe(array_->children[child], static_cast<int64_t>(rows.from + i));
+        return std::string_view(bytes.data, static_cast<size_t>(bytes.size_bytes));
+      };
+      if (!is_null(rows.from + i)) column.set_text(rows.to + i, runtime::Variant::checked_cell(part(1), part(0)));
     }
   }
 

@@ -7,6 +7,7 @@
 #include "arrow/ipc.h"
 #include "arrow/schema.h"
 #include "arrow/status.h"
+#include "runtime/variant/variant.h"
 
 namespace firesteel::arrow {
 namespace {
@@ -28,8 +29,9 @@ bool is_null(const ColumnView& column, size_t row) { return row == absent || col
 // The buffers of one Arrow array.
 class ArrayBuilder {
  public:
-  explicit ArrayBuilder(const DataType& type) : id_(type.id()), storage_(storage_of(type)) {
-    for (const Field& field : type.fields()) children_.emplace_back(field.type);
+  explicit ArrayBuilder(const DataType& type)
+      : id_(type.id()), storage_(type.is(TypeId::Variant) ? Storage::Struct : storage_of(type)) {
+    for (const Field& field : arrow_fields(type)) children_.emplace_back(field.type);
     clear();
   }
 
@@ -111,7 +113,8 @@ class ArrayBuilder {
       case Storage::Double: return append_cells<double>(column, rows);
       case Storage::Text: return append_texts(column, rows);
       case Storage::List: return append_lists(column, rows);
-      case Storage::Struct: return append_structs(column, rows);
+      case Storage::Struct:
+        return id_ == TypeId::Variant ? append_variants(column, rows) : append_structs(column, rows);
     }
   }
 
@@ -185,6 +188,20 @@ class ArrayBuilder {
       ends[i] = checked_offset(static_cast<size_t>(elements.length_) + run.count);
     }
     elements.append(column.children[0], run);
+  }
+
+  template <class Rows>
+  void append_variants(const ColumnView& column, const Rows& rows) {
+    std::vector<TextCell> values(rows.size(), TextCell(""));
+    std::vector<TextCell> metadata = values;
+    for (size_t i = 0; i < rows.size(); ++i) {
+      if (is_null(column, rows[i])) continue;
+      const runtime::Variant variant(column.text(rows[i]));
+      values[i] = TextCell(variant.value());
+      metadata[i] = TextCell(variant.metadata());
+    }
+    children_[0].append({values.data()}, RowRange{0, rows.size()});
+    children_[1].append({metadata.data()}, RowRange{0, rows.size()});
   }
 
   template <class Rows>

@@ -39,7 +39,6 @@ std::string format_of(const DataType& type, const std::string& time_zone) {
     case TypeId::Double: return "g";
     case TypeId::Decimal: return fmt::format("d:{},{}", type.precision(), type.scale());
     case TypeId::String: return "u";
-    case TypeId::Variant: throw unsupported("the type variant here");
     case TypeId::Binary: return "z";
     case TypeId::Date: return "tdD";
     case TypeId::Timestamp: return "tsu:" + time_zone;
@@ -49,16 +48,17 @@ std::string format_of(const DataType& type, const std::string& time_zone) {
     case TypeId::CalendarInterval: return "tin";
     case TypeId::Array: return "+l";
     case TypeId::Map: return "+m";
+    case TypeId::Variant:
     case TypeId::Struct: break;
   }
   return "+s";
 }
 
-void write_metadata(const std::string& json, ArrowSchema* schema) {
-  if (json.empty() || json == "{}") return;
+void write_metadata(const char* key, const std::string& value, ArrowSchema* schema) {
+  if (value.empty() || value == "{}") return;
   nanoarrow::UniqueBuffer buffer;
   must(ArrowMetadataBuilderInit(buffer.get(), nullptr));
-  must(ArrowMetadataBuilderAppend(buffer.get(), ArrowCharView(metadata_key), ArrowCharView(json.c_str())));
+  must(ArrowMetadataBuilderAppend(buffer.get(), ArrowCharView(key), ArrowCharView(value.c_str())));
   must(ArrowSchemaSetMetadata(schema, reinterpret_cast<const char*>(buffer->data)));
 }
 
@@ -72,8 +72,9 @@ void write_children(std::span<const Field> fields, const std::vector<std::string
     must(ArrowSchemaSetFormat(schema, format_of(type, time_zone).c_str()));
     must(ArrowSchemaSetName(schema, names[i].c_str()));
     schema->flags = fields[i].nullable || type.is(TypeId::Null) ? ARROW_FLAG_NULLABLE : 0;
-    write_metadata(fields[i].metadata, schema);
-    write_children(type.fields(), unique_names(type.fields()), time_zone, schema);
+    write_metadata(metadata_key, fields[i].metadata, schema);
+    write_children(arrow_fields(type), unique_names(arrow_fields(type)), time_zone, schema);
+    if (type.is(TypeId::Variant)) write_metadata("variant", "true", schema->children[1]);
   }
 }
 
@@ -85,9 +86,18 @@ std::string metadata_value(const ArrowSchema* schema, const char* key) {
 
 // PySpark sends these types as structs with a marked field.
 void refuse_marked_struct(const ArrowSchema* field) {
-  for (const char* mark : {"variant", "geometry", "geography"}) {
+  for (const char* mark : {"geometry", "geography"}) {
     if (metadata_value(field, mark) == "true") throw unsupported(fmt::format("the type {}", mark));
   }
+}
+
+DataType read_struct(const ArrowSchema* schema) {
+  const DataType type = DataType::structure(read_schema(schema));
+  const bool is_variant = type.fields().size() == 2 && metadata_value(schema->children[1], "variant") == "true";
+  if (!is_variant) return type;
+  if (!type.fields()[0].type.is(TypeId::Binary) || !type.fields()[1].type.is(TypeId::Binary))
+    throw invalid_data("a variant is not made of bytes.");
+  return TypeId::Variant;
 }
 
 DataType read_map(const ArrowSchema* schema) {
@@ -127,13 +137,18 @@ DataType read_type(const ArrowSchema* schema) {
       return DataType::array(element.type, element.nullable);
     }
     case NANOARROW_TYPE_MAP: return read_map(schema);
-    case NANOARROW_TYPE_STRUCT: return DataType::structure(read_schema(schema));
+    case NANOARROW_TYPE_STRUCT: return read_struct(schema);
     case NANOARROW_TYPE_DICTIONARY: return read_type(schema->dictionary);
     default: throw unsupported(fmt::format("the Arrow type {}", ArrowTypeString(view.type)));
   }
 }
 
 }  // namespace
+
+std::span<const Field> arrow_fields(const DataType& type) {
+  static const Field of_variant[] = {{"value", TypeId::Binary, false}, {"metadata", TypeId::Binary, false}};
+  return type.is(TypeId::Variant) ? of_variant : type.fields();
+}
 
 void write_schema(std::span<const Field> fields, const std::string& time_zone, ArrowSchema* schema) {
   ArrowSchemaInit(schema);

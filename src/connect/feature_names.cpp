@@ -20,14 +20,12 @@ constexpr std::pair<std::string_view, std::string_view> features[] = {
     {"DataType.udt", "user-defined types"},
     {"DataType.var_char", "the type varchar"},
     {"Deduplicate.within_watermark", "DataFrame.dropDuplicatesWithinWatermark"},
-    {"Expression.direct_shuffle_partition_id", "DataFrame.repartitionById"},
     {"Literal.time", "the type time"},
     {"NamedTable.options", "options for reading a table"},
     {"Operation.is_modifiable", "spark.conf.isModifiable"},
     {"Read.is_streaming", "streaming"},
     {"Relation.apply_in_pandas_with_state", "applyInPandasWithState"},
     {"Relation.ml_relation", "pyspark.ml"},
-    {"Relation.parse", "parsing a DataFrame of strings with spark.read"},
     {"UnresolvedAttribute.is_metadata_column", "DataFrame.metadataColumn"},
 };
 

@@ -134,9 +134,14 @@ ast::RelationPtr read_repartition(Message message, Scope& scope) {
 }
 
 ast::RelationPtr read_repartition_by(Message message, Scope& scope) {
-  return over_input(message, scope,
-                    ast::Repartition{message.optional_integer("num_partitions"),
-                                     read_expressions(message, "partition_exprs", scope)});
+  constexpr std::string_view id = "direct_shuffle_partition_id";
+  ast::Repartition repartition{message.optional_integer("num_partitions")};
+  for (const Message key : message.children("partition_exprs")) {
+    key.skip("common");
+    repartition.by_id = key.has(id);
+    repartition.keys.push_back(read_expression(repartition.by_id ? key.child(id).child("child") : key, scope));
+  }
+  return over_input(message, scope, std::move(repartition));
 }
 
 ast::RelationPtr read_hint(Message hint, Scope& scope) {

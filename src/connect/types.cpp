@@ -29,6 +29,7 @@ constexpr KindName kinds[] = {
     {TypeId::Decimal, "decimal"},
     {TypeId::String, "string"},
     {TypeId::Binary, "binary"},
+    {TypeId::Variant, "variant"},
     {TypeId::Date, "date"},
     {TypeId::Timestamp, "timestamp"},
     {TypeId::TimestampNtz, "timestamp_ntz"},

@@ -7,6 +7,7 @@
 #include "common/names.h"
 #include "functions/coercion.h"
 #include "functions/value_text.h"
+#include "functions/variant_casts.h"
 #include "runtime/spark/number_text.h"
 #include "runtime/spark/time_text.h"
 
@@ -45,6 +46,7 @@ bool always_fits(const DataType& from, const DataType& to) {
 
 bool can_fail(const DataType& from, const DataType& to, EvalMode mode) {
   if (from.is(Null) || from.same_shape(to)) return false;
+  if (from.is(Variant) || to.is(Variant)) return true;
   if (to.is(String)) return from.contains(Binary);
   if (to.is_nested()) {
     return !all_fields(from, to, [mode](const Field& a, const Field& b) { return !can_fail(a.type, b.type, mode); });
@@ -109,6 +111,8 @@ plan::ExprPtr query_start() { return plan::make_expr(plan::QueryStart{}, {}, Tim
 
 bool can_cast(const DataType& from, const DataType& to, EvalMode mode) {
   if (from.is(Null) || to.is(String)) return true;
+  if (from.is(Variant)) return !to.is(Null) && fits_variant(to, true) && to == to.as_nullable();
+  if (to.is(Variant)) return fits_variant(from, false);
   if (!from.is_nested() && !to.is_nested()) return can_cast_atom(from, to, mode == EvalMode::Legacy);
   return all_fields(from, to, [mode](const Field& a, const Field& b) {
     const bool may_be_null = a.nullable || (mode != EvalMode::Ansi && may_cast_to_null(a.type, b.type));
@@ -117,6 +121,7 @@ bool can_cast(const DataType& from, const DataType& to, EvalMode mode) {
 }
 
 bool may_cast_to_null(const DataType& from, const DataType& to) {
+  if (from.is(Variant)) return !to.is(Variant);
   if (from.is(Null) || from.same_shape(to) || to.is(String) || to.is_nested()) return false;
   if (from.is(String)) return !to.is(Binary);
   if (to.is(Timestamp)) return from.is_floating();

@@ -10,6 +10,7 @@
 #include "functions/coercion.h"
 #include "functions/typed_rows.h"
 #include "functions/value_text.h"
+#include "functions/variant_casts.h"
 #include "runtime/spark/interval_text.h"
 #include "runtime/spark/number_text.h"
 #include "runtime/spark/time_text.h"
@@ -310,6 +311,7 @@ plan::VectorFunction cast_routine(const DataType& from, const DataType& to, Eval
   if (from.is(TypeId::Null) || (from.is(TypeId::Date) && to.id() < TypeId::String)) {
     return vectorize([](const Row& row) { row.result.set_null(); }, true);
   }
+  if (from.is(TypeId::Variant) || to.is(TypeId::Variant)) return variant_cast(from, to, mode, zone);
   if (to.is(TypeId::String)) {
     const TextStyle style{.zone = zone, .plain_decimals = mode != EvalMode::Legacy};
     return vectorize(

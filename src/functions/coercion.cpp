@@ -29,7 +29,7 @@ std::optional<DataType> common_number(const DataType& low, const DataType& high,
 }
 
 std::optional<DataType> common_with_string(const DataType& other, bool ansi) {
-  if (other.is_nested()) return std::nullopt;
+  if (other.is_nested() || other.is(Variant)) return std::nullopt;
   if (!ansi) return other.is(Boolean) || other.is(Binary) ? std::nullopt : std::optional<DataType>(String);
   if (other.is_numeric()) return other.is_integral() ? Long : Double;
   return is_interval(other) ? std::nullopt : std::optional(other);

@@ -7,7 +7,7 @@
 namespace firesteel::functions {
 
 inline bool is_orderable(const DataType& type) {
-  return !type.contains(TypeId::Map) && !type.contains(TypeId::CalendarInterval);
+  return !type.contains(TypeId::Map) && !type.contains(TypeId::CalendarInterval) && !type.contains(TypeId::Variant);
 }
 
 // Negative, zero or positive.

@@ -6,41 +6,20 @@
 #include <unordered_map>
 
 #include "common/names.h"
+#include "functions/library/variants.h"
 #include "functions/value_text.h"
 
 namespace firesteel::functions {
 namespace {
 
-constexpr const Family* families[] = {&arithmetic_family,
-                                      &math_family,
-                                      &predicate_family,
-                                      &conditional_family,
-                                      &string_family,
-                                      &likeness_family,
-                                      &pattern_family,
-                                      &formatting_family,
-                                      &encoding_family,
-                                      &url_family,
-                                      &hash_family,
-                                      &date_family,
-                                      &time_conversion_family,
-                                      &array_family,
-                                      &map_family,
-                                      &struct_family,
-                                      &range_family,
-                                      &lambda_family,
-                                      &json_family,
-                                      &record_family,
-                                      &aggregate_family,
-                                      &statistics_family,
-                                      &vector_family,
-                                      &bitmap_family,
-                                      &window_family,
-                                      &generator_family,
-                                      &position_family,
-                                      &calendar_interval_family,
-                                      &xml_family,
-                                      &miscellaneous_family};
+constexpr const Family* families[] = {
+    &arithmetic_family, &math_family,         &predicate_family,       &conditional_family, &string_family,
+    &likeness_family,   &pattern_family,      &formatting_family,      &encoding_family,    &url_family,
+    &hash_family,       &date_family,         &time_conversion_family, &array_family,       &map_family,
+    &struct_family,     &range_family,        &lambda_family,          &json_family,        &record_family,
+    &variant_family,    &variant_edit_family, &aggregate_family,       &statistics_family,  &vector_family,
+    &bitmap_family,     &window_family,       &generator_family,       &position_family,    &calendar_interval_family,
+    &xml_family,        &miscellaneous_family};
 
 std::vector<std::string_view> names_of(const Function& function) {
   std::vector<std::string_view> names;

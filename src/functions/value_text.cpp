@@ -11,6 +11,7 @@
 #include "runtime/spark/number_text.h"
 #include "runtime/spark/time_text.h"
 #include "runtime/text/binary_text.h"
+#include "runtime/variant/json.h"
 
 namespace firesteel::functions {
 namespace {
@@ -74,6 +75,7 @@ void append_value(TextBuilder& out, const DataType& type, Ref value, const TextS
     case TypeId::String: return out.append(value.text());
     case TypeId::Binary:
       return style.pretty ? runtime::append_spaced_hex(out, value.text()) : out.append(checked_utf8(value.text()));
+    case TypeId::Variant: return runtime::append_variant_json(out, runtime::Variant(value.text()), {});
     case TypeId::Date: return spark::append_date(out, value.as<int32_t>());
     case TypeId::Timestamp: return spark::append_local_timestamp(out, style.zone.to_local(value.as<int64_t>()));
     case TypeId::TimestampNtz: return spark::append_local_timestamp(out, value.as<int64_t>());

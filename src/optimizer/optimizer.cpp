@@ -34,6 +34,7 @@ constexpr std::array passes = {
     Pass{"prune_columns", prune_columns},
     Pass{"fix_query_start", everywhere<fix_query_start>},
     Pass{"push_filters", push_filters},
+    Pass{"limit_recursion", everywhere<limit_recursion>},
     Pass{"limit_before_project", everywhere<limit_before_project>},
     Pass{"optimize_subqueries", everywhere<optimize_subqueries>},
     Pass{"extract_udfs", everywhere<extract_udfs>},

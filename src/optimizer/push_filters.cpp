@@ -72,6 +72,8 @@ class Pusher {
     }
     if (node->is<Join>()) return through_join(*node, std::move(conditions));
     if (node->is<SetOperation>()) return through_set_operation(node, std::move(conditions));
+    if (node->is<Recursion>())
+      return filter(with_inputs(node, {push(node->inputs[0], {}), push(node->inputs[1], {})}), std::move(conditions));
     if (node->inputs.empty()) return filter(node, std::move(conditions));
 
     const Substitutions passable =

@@ -27,7 +27,26 @@ PlanPtr limit_below_projects(const PlanPtr& node, int64_t count) {
   return same_columns(Limit{.count = count, .keeps_partitions = true}, node);
 }
 
+// Null unless the first `count` rows are the first ones of a recursion.
+PlanPtr with_enough_rows(const PlanPtr& node, int64_t count) {
+  if (const auto* recursion = node->as<Recursion>()) {
+    Node limited = *node;
+    limited.kind = Recursion{recursion->previous, count};
+    return make_node(std::move(limited));
+  }
+  const auto* limit = node->as<Limit>();
+  if (limit != nullptr ? limit->from_end : !node->is<Project>()) return nullptr;
+  const PlanPtr input = with_enough_rows(node->input(), count + (limit != nullptr ? limit->offset : 0));
+  return input ? with_inputs(node, {input}) : nullptr;
+}
+
 }  // namespace
+
+// Limit(n, Recursion) => Limit(n, Recursion that ends after n rows)
+PlanPtr limit_recursion(const PlanPtr& node, const Context& /*context*/) {
+  const auto* limit = node->as<Limit>();
+  return limit != nullptr && limit->count ? with_enough_rows(node, *limit->count) : nullptr;
+}
 
 PlanPtr fix_query_start(const PlanPtr& node, const Context& context) {
   return rewrite_exprs(node, HasQueryStart, [&](const ExprPtr& part) {

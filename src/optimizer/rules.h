@@ -21,6 +21,7 @@ PlanPtr push_filters(const PlanPtr& plan, const Context& context);
 PlanPtr fix_query_start(const PlanPtr& node, const Context& context);
 PlanPtr optimize_subqueries(const PlanPtr& node, const Context& context);
 PlanPtr limit_before_project(const PlanPtr& node, const Context& context);
+PlanPtr limit_recursion(const PlanPtr& node, const Context& context);
 PlanPtr merge_unions(const PlanPtr& node, const Context& context);
 PlanPtr extract_udfs(const PlanPtr& node, const Context& context);
 PlanPtr derive_scan_filters(const PlanPtr& node, const Context& context);

@@ -198,8 +198,8 @@ class Digests::Writer {
   }
 
   void add(const Recursion& recursion) {
-    const auto& [previous, max_levels, all] = recursion;
-    write(previous, max_levels, all);
+    const auto& [previous, enough_rows] = recursion;
+    write(previous, enough_rows);
   }
 
   void add(const Limit& limit) {

@@ -115,9 +115,8 @@ struct SetOperation {
 // Defines its whole output: the rows of the first input, then of the second again and again until it has none. The
 // expressions are the columns of one and then of the other.
 struct Recursion {
-  std::vector<ColumnId> previous;  // the columns of the CacheScan by which the second input reads the level before
-  int64_t max_levels;
-  bool all;  // else a row that came before is dropped
+  std::vector<ColumnId> previous;      // the columns of the CacheScan by which the second input reads the level before
+  std::optional<int64_t> enough_rows;  // for a limit above it
 };
 
 // Operators that only choose, order or pair rows

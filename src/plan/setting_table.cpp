@@ -35,6 +35,7 @@ constexpr SettingInfo settings[] = {
     {"spark.sql.catalogImplementation", Choice, "in-memory", "hive, in-memory"},
     {"spark.sql.legacy.allowNonEmptyLocationInCTAS", Flag, "false"},
     {"spark.sql.cteRecursionLevelLimit", Integer, "100"},
+    {"spark.sql.cteRecursionRowLimit", Integer, "1000000"},
     {"spark.sql.csv.parser.columnPruning.enabled", Flag, "true"},
 
     // Read by the workers, and by PySpark's client.

@@ -110,6 +110,32 @@ ExprPtr read_primary(Input& in) {
   return read_after_name(in);
 }
 
+// After the colon of v:a.b[0]['c']. The last key names the result.
+ExprPtr read_variant_path(Input& in, const ExprPtr& variant) {
+  std::string path = "$";
+  std::string name;
+  const auto add_key = [&](const std::string& key) {
+    if (key.find('\'') != std::string::npos) throw unsupported("a quote in a key of a path into a VARIANT");
+    path += "['" + (name = key) + "']";
+  };
+  if (!in.at("[")) add_key(in.name());
+  while (in.at(".") || in.at("[")) {
+    if (in.next().is(".")) {
+      add_key(in.name());
+      continue;
+    }
+    const ExprPtr step = read_operand(in);
+    const auto* literal = step->as<ast::Literal>();
+    if (literal == nullptr || (!literal->type.is(TypeId::String) && !literal->type.is(TypeId::Int)))
+      throw in.syntax_error();
+    literal->type.is(TypeId::String) ? add_key(literal->value.text())
+                                     : void(path += fmt::format("[{}]", literal->value.integer()));
+    in.expect("]");
+  }
+  const ExprPtr value = ast::call("variant_get", {variant, string_literal(path)});
+  return name.empty() ? value : ast::make(ast::Alias{{name}}, {value});
+}
+
 ExprPtr read_postfixes(Input& in, const Token& start, ExprPtr value) {
   for (;; value = placed(start, value), in.add_level()) {
     if (in.accept("[")) {
@@ -122,8 +148,8 @@ ExprPtr read_postfixes(Input& in, const Token& start, ExprPtr value) {
       value = ast::make(ast::Cast{read_type(in, SizedStrings::AsString)}, {value});
     } else if (in.at("COLLATE") && in.peek(1).is_name() && !in.at("FROM", 1)) {
       throw unsupported("collations");
-    } else if (in.at(":")) {
-      throw unsupported("paths into a VARIANT");
+    } else if (in.accept(":")) {
+      value = read_variant_path(in, value);
     } else {
       return value;
     }

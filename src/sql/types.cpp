@@ -18,7 +18,7 @@ struct PlainType {
   TypeId id;
 };
 
-constexpr std::array<PlainType, 13> plain_types = {{
+constexpr std::array<PlainType, 14> plain_types = {{
     {"BOOLEAN", TypeId::Boolean},
     {"TINYINT BYTE", TypeId::Byte},
     {"SMALLINT SHORT", TypeId::Short},
@@ -31,6 +31,7 @@ constexpr std::array<PlainType, 13> plain_types = {{
     {"TIMESTAMP_NTZ", TypeId::TimestampNtz},
     {"STRING", TypeId::String},
     {"BINARY", TypeId::Binary},
+    {"VARIANT", TypeId::Variant},
     {"VOID", TypeId::Null},
 }};
 
@@ -131,7 +132,7 @@ DataType read_type(Cursor& in, SizedStrings sized_strings) {
   if (name.is_one_of("ARRAY MAP STRUCT")) return read_nested_type(in, name, sized_strings);
   if (name.is("INTERVAL")) return read_interval_type(in);
   if (name.is_one_of("CHAR CHARACTER VARCHAR")) return read_sized_string(in, name, sized_strings);
-  if (name.is_one_of("TIME VARIANT GEOMETRY GEOGRAPHY")) throw unsupported("the type " + ascii_upper(name.text));
+  if (name.is_one_of("TIME GEOMETRY GEOGRAPHY")) throw unsupported("the type " + ascii_upper(name.text));
   if (name.is("TIMESTAMP") && in.accept("WITHOUT TIME ZONE")) return TypeId::TimestampNtz;
   if (name.is("TIMESTAMP") && in.accept("WITH LOCAL TIME ZONE")) return TypeId::Timestamp;
   if (name.is("STRING")) read_collation(in);

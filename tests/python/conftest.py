@@ -22,10 +22,10 @@ def pytest_configure():
 
 def pytest_collection_modifyitems(config, items):
     if config.getoption("--record"):
-        items[:] = [item for item in items if "expect" in item.fixturenames]
+        items[:] = [item for item in items if "answers" in item.fixturenames]
 
 
-def apache_spark():
+def apache_spark(conf):
     from pyspark.sql import SparkSession
 
     os.environ.update(PYSPARK_PYTHON=sys.executable, SPARK_LOCAL_IP="127.0.0.1")
@@ -36,17 +36,18 @@ def apache_spark():
         "spark.sql.shuffle.partitions": "2",
         "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xss16m",
     }
-    return SparkSession.builder.master("local[2]").config(map=CONF | quick).getOrCreate()
+    return SparkSession.builder.master("local[2]").config(map=conf | quick).getOrCreate()
 
 
 @pytest.fixture(scope="session")
-def spark(request):
+def spark(request, tmp_path_factory):
+    conf = CONF | {"spark.sql.warehouse.dir": str(tmp_path_factory.mktemp("warehouse"))}
     if request.config.getoption("--record"):
-        session = apache_spark()
+        session = apache_spark(conf)
     else:
         import firesteel
 
-        session = firesteel.session(CONF | {"spark.firesteel.compile": "always"})
+        session = firesteel.session(conf | {"spark.firesteel.compile": "always"})
     yield session
     session.stop()
 

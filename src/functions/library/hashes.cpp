@@ -76,10 +76,11 @@ template <class Hash>
 ExprPtr hash_values(Call& call, TypeId result, ValueHasher<Hash> hasher) {
   std::vector<DataType> types;
   for (size_t i = 0; i < call.size(); ++i) {
-    if (types.emplace_back(call.type(i)).contains(TypeId::Map)) {
-      throw call.mismatch("HASH_MAP_TYPE",
-                          fmt::format("Input to the function {} cannot contain elements of the \"MAP\" type.",
-                                      quoted_name(call.name())));
+    if (types.emplace_back(call.type(i)).contains(TypeId::Map) || call.type(i).contains(TypeId::Variant)) {
+      const std::string_view kind = call.type(i).contains(TypeId::Map) ? "MAP" : "VARIANT";
+      throw call.mismatch(fmt::format("HASH_{}_TYPE", kind),
+                          fmt::format("Input to the function {} cannot contain elements of the \"{}\" type.",
+                                      quoted_name(call.name()), kind));
     }
   }
   return call.dynamic(

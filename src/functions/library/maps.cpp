@@ -43,7 +43,7 @@ void write_map(const DataType& type, const Entries& entries, bool last_wins, Slo
 }
 
 ExprPtr build_map(Call& call, Exprs arguments, const DataType& type, EntrySource source, int properties = 0) {
-  if (type.key().type.contains(TypeId::Map)) {
+  if (type.key().type.contains(TypeId::Map) || type.key().type.contains(TypeId::Variant)) {
     throw call.mismatch("INVALID_MAP_KEY_TYPE",
                         fmt::format("The key of map cannot be/contain {}.", quoted_type(type.key().type)));
   }

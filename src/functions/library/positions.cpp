@@ -7,6 +7,7 @@
 #include <random>
 
 #include "functions/registry.h"
+#include "runtime/spark/poisson.h"
 #include "runtime/spark/random.h"
 
 namespace firesteel::functions {
@@ -154,6 +155,18 @@ ExprPtr random_string(Call& call) {
       [](RandomStrings& source, Slot result) { result.set_text(source.next()); });
 }
 
+ExprPtr poisson_count(Call& call) {
+  using runtime::spark::PoissonCounts;
+  const double mean = call.constant(0, TypeId::Double).floating();
+  if (mean >= PoissonCounts::max_mean)
+    throw unsupported(fmt::format("a sample with a fraction of {} or more", PoissonCounts::max_mean));
+  const auto make = [mean, first = seed_at(call, 1)](int64_t seed) {
+    return PoissonCounts(static_cast<int64_t>(first), static_cast<int32_t>(seed - first), mean);
+  };
+  return random_values<PoissonCounts>(call, 1, TypeId::Int, make,
+                                      [](PoissonCounts& source, Slot result) { result.set(source.next()); });
+}
+
 constexpr Function functions[] = {
     {"spark_partition_id", 0, 0, partition_id},
     {"monotonically_increasing_id", 0, 0, increasing_id},
@@ -163,6 +176,7 @@ constexpr Function functions[] = {
     {"uuid", 0, 1, uuid},
     {"uniform", 2, 3, uniform},
     {"randstr", 1, 2, random_string},
+    {"poisson count", 2, 2, poisson_count},
 };
 
 }  // namespace

@@ -59,7 +59,7 @@ DataType schema_at(const Call& call, size_t index) {
 }
 
 void require_nested(const Call& call, const DataType& type) {
-  if (type.is_nested()) return;
+  if (type.is_nested() || type.is(TypeId::Variant)) return;
   throw call.mismatch(
       "INVALID_JSON_SCHEMA",
       fmt::format("Input schema {} must be a struct, an array, a map or a variant.", quoted_type(type)));
@@ -147,6 +147,8 @@ class FromJson {
   }
 
   bool store_collection(formats::JsonConverter& converter, const JsonNode* root, Slot result) const {
+    if (root != nullptr && target_.type.is(TypeId::Variant))
+      return converter.convert(*root, target_, *result.column, result.row) == formats::Fit::Whole;
     if (root == nullptr || root->token == JsonToken::Null) {
       result.set_null();
       return false;
@@ -223,7 +225,7 @@ ExprPtr from_json(Call& call) {
 void require_flat_struct(const Call& call, const DataType& type) {
   if (!type.is(TypeId::Struct)) throw call.wrong_type(0, "STRUCT");
   for (const Field& field : type.fields()) {
-    if (field.type.is_nested())
+    if (field.type.is_nested() || field.type.is(TypeId::Variant))
       throw unsupported(fmt::format("{} with a field of {}", call.name(), quoted_type(field.type)));
   }
 }

@@ -110,7 +110,8 @@ ColumnType::ColumnType(DataType data_type, bool may_be_null, Contract applied)
 }
 
 bool can_convert(const DataType& type) {
-  return !type.contains(TypeId::YearMonthInterval) && !type.contains(TypeId::CalendarInterval);
+  return !type.contains(TypeId::YearMonthInterval) && !type.contains(TypeId::CalendarInterval) &&
+         !type.contains(TypeId::Variant);
 }
 
 Value read_cell(Context& context, const ColumnType& type, const ColumnView& column, size_t row) {

@@ -21,7 +21,7 @@ TEST(DataTypeJson, ASchemaComesBackAsItWasWritten) {
 
 TEST(DataTypeJson, OtherTypesAndBrokenTextAreRefused) {
   for (const char* json :
-       {R"("variant")", R"json("decimal(5,2)x")json", R"({"type":"udt"})", R"({"type":"array"})", "{", ""}) {
+       {R"("geometry")", R"json("decimal(5,2)x")json", R"({"type":"udt"})", R"({"type":"array"})", "{", ""}) {
     EXPECT_THROW(data_type_from_json(json), Error) << json;
   }
 }

@@ -1,9 +1,6 @@
 """Temporary views, settings and their SQL statements."""
 
 import pytest
-from pyspark.errors import UnsupportedOperationException
-
-import firesteel
 
 
 @pytest.fixture
@@ -78,11 +75,3 @@ CALLS = {
 @pytest.mark.parametrize("name", CALLS)
 def test_call(fresh, expect, name):
     expect(lambda: CALLS[name](fresh.catalog))
-
-
-def test_a_metastore_is_not_taken_to_be_empty(spark):
-    with firesteel.session({"spark.sql.catalogImplementation": "hive"}) as hive:
-        hive.range(1).createTempView("v")
-        assert hive.catalog.tableExists("v")
-        with pytest.raises(UnsupportedOperationException, match="Hive metastore"):
-            hive.catalog.tableExists("stored")

@@ -63,6 +63,9 @@ class Answers:
         finally:
             for key, value in before.items():
                 spark.conf.unset(key) if value is None else spark.conf.set(key, value)
+        self.check(name, answer, failure)
+
+    def check(self, name, answer, failure=None):
         if self.recording:
             self.by_name[name] = answer
             return

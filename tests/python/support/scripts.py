@@ -54,14 +54,16 @@ class Script:
         self.names[assignment[1]] = eval(assignment[2], self.names)
         return None
 
-    def outcome(self, line, describe_error=error_name):
+    def outcome(self, line):
+        """The answer, and the error behind it if there is one."""
+        failure = None
         try:
             answer = answer_of(self.run(line), ordered=line.startswith(("SHOW", "DESC")), digits=None)
         except Exception as error:
-            answer = {"error": describe_error(error)}
+            answer, failure = {"error": error_name(error)}, error
         if line.startswith("DESC") and "rows" in answer:
             answer["rows"] = [row for row in answer["rows"] if row[0] not in UNREPEATABLE]
-        return self.without_paths(answer)
+        return self.without_paths(answer), failure
 
     def without_paths(self, value):
         if isinstance(value, dict):
