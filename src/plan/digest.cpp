@@ -42,6 +42,7 @@ class Digests::Writer {
       write(digests.of(*input));
       for (const ColumnPtr& column : input->output) number(column->id);
     }
+    if (node.is<Range>() && !node.output.empty()) number(node.output[0]->id);
     write(node.kind, node.exprs);
     for (const ColumnPtr& column : node.defined) {
       number(column->id);

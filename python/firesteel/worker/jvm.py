@@ -81,6 +81,8 @@ class Writer:
                 return self._accept_string
             case types.BinaryType():
                 return _accept_binary
+            case types.VariantType():
+                return _accept_variant
             case types.DecimalType():
                 return _decimal_acceptor(data_type)
             case types.ArrayType():
@@ -166,6 +168,10 @@ def _accept_binary(value: Any) -> Any:
     if type(value) is str:
         return value.encode()
     return value if type(value) is bytes else java.ignored(value)
+
+
+def _accept_variant(value: Any) -> Any:
+    return value if type(value) is dict and value.keys() == {"value", "metadata"} else java.ignored(value)
 
 
 def _decimal_acceptor(data_type: types.DecimalType) -> Convert:

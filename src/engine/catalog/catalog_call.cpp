@@ -47,7 +47,7 @@ int64_t CatalogCall::count_rows(const plan::PlanPtr& plan) {
 }
 
 bool CatalogCall::may_create_again(const std::string& name) {
-  return session.shared().is_first_creation(name) && settings.text("spark.sql.catalogImplementation") != "hive";
+  return session.shared().is_first_creation(name) && !uses_hive(settings);
 }
 
 void CatalogCall::note_new_rows(const plan::TableName& table) {

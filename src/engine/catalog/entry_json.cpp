@@ -88,6 +88,7 @@ void decode(element json, StoredTable::Kind& kind) {
 
 void decode(element json, std::vector<Field>& fields) {
   const DataType schema = data_type_from_json(simdjson::minify(json));
+  if (!schema.is(TypeId::Struct)) throw simdjson::simdjson_error(simdjson::INCORRECT_TYPE);
   fields.assign(schema.fields().begin(), schema.fields().end());
 }
 

@@ -174,7 +174,9 @@ void apply(CatalogCall& call, StoredTable& table, const ast::DropPartitions& dro
                            "Invalid SQL syntax: A partition key must set a value.");
     }
     const PartitionValues values(call, table, spec);
-    const std::vector<std::string> matches = values.matches();
+    // Only under Hive does a part of the values stand for all partitions that have them.
+    const bool can_match = spec.size() == table.partition_columns || uses_hive(call.settings);
+    const std::vector<std::string> matches = can_match ? values.matches() : std::vector<std::string>();
     if (matches.empty() && !drop.if_exists) throw partition_not_found(table, values.describe());
     names.insert(matches.begin(), matches.end());
   }

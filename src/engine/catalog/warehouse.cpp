@@ -26,7 +26,7 @@ bool is_valid_name(const std::string& name) {
 
 // To take a metastore for empty would be a wrong answer.
 void refuse_metastore(const plan::Settings& settings) {
-  if (settings.text("spark.sql.catalogImplementation") != "hive") return;
+  if (!uses_hive(settings)) return;
   for (const auto& [key, value] : settings.explicit_values()) {
     const bool is_server = key.ends_with("javax.jdo.option.ConnectionURL") && !value.starts_with("jdbc:derby:");
     if (!value.empty() &&
@@ -169,6 +169,8 @@ bool Warehouse::is_empty(const std::string& folder) const {
   const std::optional<FileInfo> found = system->info(folder);
   return !found || (found->is_folder && system->list(folder).empty());
 }
+
+bool uses_hive(const plan::Settings& settings) { return settings.text("spark.sql.catalogImplementation") == "hive"; }
 
 void require_valid_name(const std::string& name) {
   if (is_valid_name(name)) return;

@@ -57,6 +57,8 @@ class Warehouse {
   std::shared_ptr<FileSystem> files_;
 };
 
+// Whether the program asked for a catalog that lasts, by enableHiveSupport().
+bool uses_hive(const plan::Settings& settings);
 // Only such a name becomes part of a path.
 void require_valid_name(const std::string& name);
 // A path that is not absolute lies in `base`.

@@ -12,6 +12,7 @@ import pytest
 from pyspark.errors import PySparkException
 from pyspark.sql import functions as F
 
+import firesteel
 from support.s3 import running
 
 NUMBERS = itertools.count()
@@ -137,6 +138,17 @@ def test_save_modes(spark, server, bucket):
     spark.read.json(url).where("run = 4").write.json(url, mode="overwrite")
     assert runs(spark, url) == [(4, 3)]
     assert [key[:6] for key in server.keys(bucket)] == ["t/_SUC", "t/part", "t2/kep"]
+
+
+def test_a_warehouse_in_a_bucket(server, bucket):
+    conf = {"spark.sql.warehouse.dir": f"s3a://{bucket}/warehouse"}
+    with firesteel.session(conf) as first:
+        run_of(first, 1).write.saveAsTable("t", partitionBy="k")
+    with firesteel.session(conf) as second:
+        second.sql("INSERT OVERWRITE t PARTITION (k = 1) VALUES (2)")
+        assert sorted(map(tuple, second.table("t").collect())) == [(1, 0), (1, 2), (2, 1)]
+        second.sql("DROP TABLE t")
+    assert server.keys(bucket) == []
 
 
 def test_two_appends_at_once_both_land(spark, bucket):
