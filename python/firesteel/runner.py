@@ -11,6 +11,7 @@ from pathlib import Path
 from types import ModuleType, TracebackType
 
 from firesteel import client
+from firesteel.client import launch_options
 
 
 def run_script(argv: list[str], conf: dict[str, str]) -> int:
@@ -31,6 +32,10 @@ def run_script(argv: list[str], conf: dict[str, str]) -> int:
 
 
 def run_module(argv: list[str], conf: dict[str, str]) -> int:
+    if argv[0] == "pytest":
+        plugins = [os.environ.get("PYTEST_PLUGINS"), "firesteel.pytest_plugin"]
+        os.environ["PYTEST_PLUGINS"] = ",".join(filter(None, plugins))
+        launch_options.pass_on(conf)
     return _run(lambda: runpy.run_module(argv[0], run_name="__main__", alter_sys=True), argv, os.getcwd(), conf)
 
 

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "common/names.h"
+#include "common/needs_jvm.h"
 #include "connect/translation.h"
 #include "plan/view_names.h"
 
@@ -106,9 +107,9 @@ ast::WriteFiles read_write(Message message, Scope& scope) {
     }
     write.path = std::move(path.mapped());
   }
-  // A format that needs no path, such as JDBC, is one that is not built.
+  // A format that needs no path, such as JDBC, is a connector.
   if (write.path.empty() && !is_file_format(write.format)) {
-    throw unsupported(fmt::format("writing the format {} without a path", write.format));
+    throw needs_jvm(fmt::format("the data source \"{}\"", write.format));
   }
   if (write.path.empty()) throw Error(ErrorKind::IllegalArgument, "", "'path' is not specified.");
   return write;

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "common/needs_jvm.h"
 #include "runtime/text/ascii.h"
 
 namespace firesteel::connect {
@@ -11,22 +12,25 @@ namespace {
 
 constexpr std::pair<std::string_view, std::string_view> features[] = {
     {"Command.merge_into_table_command", "DataFrame.mergeInto"},
-    {"Command.ml_command", "pyspark.ml"},
     {"Command.register_data_source", "Python data sources"},
-    {"Command.streaming_query_manager_command", "streaming"},
-    {"Command.write_stream_operation_start", "streaming"},
-    {"CommonInlineUserDefinedFunction.java_udf", "Java UDFs"},
-    {"DataSource.predicates", "JDBC"},
-    {"DataType.udt", "user-defined types"},
     {"DataType.var_char", "the type varchar"},
     {"Deduplicate.within_watermark", "DataFrame.dropDuplicatesWithinWatermark"},
     {"Literal.time", "the type time"},
     {"NamedTable.options", "options for reading a table"},
     {"Operation.is_modifiable", "spark.conf.isModifiable"},
-    {"Read.is_streaming", "streaming"},
-    {"Relation.apply_in_pandas_with_state", "applyInPandasWithState"},
-    {"Relation.ml_relation", "pyspark.ml"},
     {"UnresolvedAttribute.is_metadata_column", "DataFrame.metadataColumn"},
+};
+
+constexpr std::pair<std::string_view, std::string_view> jvm_features[] = {
+    {"Command.ml_command", "pyspark.ml"},
+    {"Command.streaming_query_manager_command", "streaming"},
+    {"Command.write_stream_operation_start", "streaming"},
+    {"CommonInlineUserDefinedFunction.java_udf", "Java UDFs"},
+    {"DataSource.predicates", "JDBC"},
+    {"DataType.udt", "user-defined types (such as the vectors of pyspark.ml)"},
+    {"Read.is_streaming", "streaming"},
+    {"Relation.apply_in_pandas_with_state", "streaming (applyInPandasWithState)"},
+    {"Relation.ml_relation", "pyspark.ml"},
 };
 
 std::string camel_case(std::string_view name) {
@@ -39,8 +43,6 @@ std::string camel_case(std::string_view name) {
   return camel;
 }
 
-}  // namespace
-
 std::string feature_name(std::string_view message, std::string_view field) {
   const std::string path = fmt::format("{}.{}", message, field);
   for (const auto& [known_path, feature] : features) {
@@ -50,6 +52,16 @@ std::string feature_name(std::string_view message, std::string_view field) {
   if (message == "DataType") return fmt::format("the type {}", field);
   if (message == "Relation") return "DataFrame." + camel_case(field);
   return "Spark Connect's " + path;
+}
+
+}  // namespace
+
+Error refusal_of(std::string_view message, std::string_view field) {
+  const std::string path = fmt::format("{}.{}", message, field);
+  for (const auto& [known_path, feature] : jvm_features) {
+    if (known_path == path) return needs_jvm(feature);
+  }
+  return unsupported(feature_name(message, field));
 }
 
 }  // namespace firesteel::connect

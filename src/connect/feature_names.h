@@ -1,11 +1,12 @@
 #pragma once
 
-#include <string>
 #include <string_view>
+
+#include "common/error.h"
 
 namespace firesteel::connect {
 
-// What a user would call the feature that a field of a Spark Connect message stands for.
-std::string feature_name(std::string_view message, std::string_view field);
+// Refuses a field of a Spark Connect message, by the name that a user would give its feature.
+Error refusal_of(std::string_view message, std::string_view field);
 
 }  // namespace firesteel::connect

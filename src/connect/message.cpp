@@ -196,7 +196,7 @@ std::string Message::bytes() const { return node_->message.SerializeAsString(); 
 void Message::skip(std::string_view field) const { take(field); }
 
 Error Message::refusal(std::string_view field) const {
-  return unsupported(feature_name(node_->message.GetDescriptor()->name(), field));
+  return refusal_of(node_->message.GetDescriptor()->name(), field);
 }
 
 Document::Document(std::string_view type, std::string_view bytes) : state_(std::make_unique<State>()) {

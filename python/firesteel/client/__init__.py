@@ -28,6 +28,12 @@ PACKAGES = ("firesteel", "pyspark")
 default_options: dict[str, str] = {}
 # For the next context. The first start while PySpark is being imported.
 spare_workers: list[Workers] = []
+os.register_at_fork(after_in_child=spare_workers.clear)
+
+_PATCHES = (
+    *("columns", "udfs", "frames", "groups", "observations", "threads", "entry_points", "rdd_parsing", "jvm_libraries"),
+    "classic_classes",  # Last, as it takes over what the others have made of the client's classes.
+)
 
 
 @functools.cache
@@ -44,9 +50,10 @@ def install() -> None:
         if pyspark.SparkContext._active_spark_context is not None:
             raise unsupported("sharing a process with a running Apache Spark")
         import_connect_client()
-        for module in ("columns", "udfs", "frames", "groups", "observations", "threads", "entry_points"):
+        for module in _PATCHES:
             importlib.import_module(f"firesteel.client.{module}")
     os.environ["SPARK_CONNECT_MODE_ENABLED"] = "1"  # pyspark.sql.functions reads this on every call
+    os.unsetenv("SPARK_CONNECT_MODE_ENABLED")  # It stays in os.environ, but a child process does not inherit it.
 
 
 def start_session(conf: Mapping[str, object] | SparkConf) -> SparkSession:

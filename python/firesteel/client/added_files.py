@@ -6,17 +6,21 @@ import os
 import shutil
 import sys
 import tarfile
+import tempfile
 import zipfile
+from collections.abc import Callable, Iterable
 from urllib.parse import unquote, urlsplit
 
-from firesteel.client.errors import IllegalArgumentException, JobFailure, unsupported
+from firesteel.client.errors import IllegalArgumentException, JobFailure
 
 _PACKAGES = (".zip", ".egg", ".jar")
 
 
 class AddedFiles:
-    def __init__(self, root: str) -> None:
+    def __init__(self, root: str, read_from_store: Callable[[str], Iterable[bytes]]) -> None:
         os.mkdir(root)
+        self._read_from_store = read_from_store
+        self._fetched: dict[str, str] = {}
         self.root = root
         self.files: list[str] = []
         self.archives: list[str] = []
@@ -24,18 +28,18 @@ class AddedFiles:
 
     def add_file(self, path: str, recursive: bool) -> str:
         """Gives the copy."""
-        source = _local(path)
+        source, listed = self._find(path)
         copy = os.path.join(self.root, os.path.basename(source))
         if os.path.isdir(source) and not recursive:
             raise JobFailure(f"Added file file:{source} is a directory and recursive is not turned on.", "")
-        if f"file:{source}" in self.files:
+        if listed in self.files:
             return copy
         if not os.path.exists(copy):
             (shutil.copytree if os.path.isdir(source) else shutil.copy)(source, copy)
         elif not filecmp.cmp(source, copy, shallow=False):
             text = f"requirement failed: File {os.path.basename(source)} was already registered with a different path"
             raise IllegalArgumentException(text, "")
-        self.files.append(f"file:{source}")
+        self.files.append(listed)
         self._search(self.root)
         return copy
 
@@ -46,8 +50,8 @@ class AddedFiles:
 
     def add_archive(self, path: str) -> None:
         path, _, name = os.fspath(path).partition("#")
-        source = _local(path)
-        listed = f"file:{source}#{name}" if name else f"file:{source}"
+        source, listed = self._find(path)
+        listed += f"#{name}" if name else ""
         if listed in self.archives:
             return
         folder = os.path.join(self.root, os.path.basename(name or source))
@@ -70,13 +74,26 @@ class AddedFiles:
             sys.path.insert(1, entry)
         importlib.invalidate_caches()
 
+    def _find(self, path: str) -> tuple[str, str]:
+        """Where the file lies on this machine, and its URL."""
+        path = os.fspath(path)
+        url = urlsplit(path)
+        if url.scheme not in ("", "file", "local"):
+            if path not in self._fetched:
+                self._fetched[path] = self._fetch(path)
+            return self._fetched[path], path
+        source = os.path.abspath(unquote(url.path) if url.scheme else path)
+        if not os.path.exists(source):
+            raise JobFailure(f"java.io.FileNotFoundException: File file:{source} does not exist", "")
+        return source, f"file:{source}"
 
-def _local(path: str) -> str:
-    path = os.fspath(path)
-    url = urlsplit(path)
-    if url.scheme not in ("", "file", "local"):
-        raise unsupported(f"adding a file from {url.scheme}://")
-    source = os.path.abspath(unquote(url.path) if url.scheme else path)
-    if not os.path.exists(source):
-        raise JobFailure(f"java.io.FileNotFoundException: File file:{source} does not exist", "")
-    return source
+    def _fetch(self, path: str) -> str:
+        import urllib.request
+
+        url = urlsplit(path)
+        target = os.path.join(tempfile.mkdtemp(dir=os.path.dirname(self.root)), os.path.basename(unquote(url.path)))
+        if url.scheme in ("http", "https", "ftp"):
+            return urllib.request.urlretrieve(path, target)[0]
+        with open(target, "wb") as file:
+            file.writelines(self._read_from_store(path))
+        return target

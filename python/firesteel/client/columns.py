@@ -19,6 +19,7 @@ from pyspark.sql.connect.functions import lit
 from pyspark.sql.connect.plan import LogicalPlan
 
 from firesteel.client.errors import AnalysisException, wrong_type
+from firesteel.client.jvm import needs_jvm
 from firesteel.client.patching import patch
 
 _LEVELS_PER_PACK = 12
@@ -95,6 +96,7 @@ def has_outer_reference(serialized_relation: bytes) -> bool:
 
 
 _stock_init = Column.__init__
+_stock_getattr = Column.__getattr__
 
 
 @patch(Column)
@@ -102,6 +104,11 @@ class _Column(Column):
     def __init__(self, expr: Expression) -> None:
         _stock_init(self, expr)
         _measure(expr)
+
+    def __getattr__(self, item: Any) -> Any:
+        if item == "_jc":
+            raise needs_jvm("Column._jc")
+        return _stock_getattr(self, item)
 
     def __eq__(self, other: object) -> Any:
         return _operator("==", self, other)

@@ -21,9 +21,10 @@ from pyspark import SparkConf, SparkContext
 from pyspark.accumulators import COMPLEX_ACCUMULATOR_PARAM, FLOAT_ACCUMULATOR_PARAM, INT_ACCUMULATOR_PARAM
 from pyspark.errors import PySparkRuntimeError, PySparkValueError
 from pyspark.serializers import AutoBatchedSerializer, BatchedSerializer, CPickleSerializer
+from pyspark.sql import SparkSession as ClassicSession
 from pyspark.sql.utils import to_str
 
-from firesteel.client import default_options, spare_workers
+from firesteel.client import default_options, launch_options, spare_workers
 from firesteel.client.added_files import AddedFiles
 from firesteel.client.errors import IllegalArgumentException
 from firesteel.client.jobs import JobControl, Jobs
@@ -38,6 +39,13 @@ if TYPE_CHECKING:
     from firesteel.client.session import SparkSession
 
 _LOG_LEVELS = ["ALL", "DEBUG", "ERROR", "WARN", "INFO", "OFF", "FATAL", "TRACE"]
+_LOCAL_MODE = {
+    "spark.app.name": "pyspark-shell",
+    "spark.driver.host": "localhost",
+    "spark.executor.id": "driver",
+    "spark.master": "local[*]",
+    "spark.submit.deployMode": "client",
+}
 _WORKER_VARIABLE = "spark.executorEnv."
 _ADDING = {int: INT_ACCUMULATOR_PARAM, float: FLOAT_ACCUMULATOR_PARAM, complex: COMPLEX_ACCUMULATOR_PARAM}
 
@@ -108,10 +116,9 @@ class Context(RddSources, JobControl):
 
     @classmethod
     def start(cls, options: dict[str, str]) -> Context:
-        properties = {key: value for key, value in cls._system_properties.items() if key.startswith("spark.")}
         context = object.__new__(cls)
         with cls.lock:
-            context._configure(default_options | properties | options)
+            context._configure(cls.defaults() | options)
             context._open()
             cls.running.append(context)
             SparkContext._active_spark_context = context
@@ -122,12 +129,17 @@ class Context(RddSources, JobControl):
                 raise
         return context
 
+    @classmethod
+    def defaults(cls) -> dict[str, str]:
+        properties = {key: value for key, value in cls._system_properties.items() if key.startswith("spark.")}
+        return launch_options.from_environment() | default_options | properties
+
     def _configure(self, options: dict[str, str]) -> None:
         self._parallelism = native.default_parallelism(options)  # Checks the settings, too.
         self._started_ms = time.time_ns() // 1_000_000
-        identity = {"spark.app.id": f"local-{self._started_ms}", "spark.app.name": "pyspark-shell"}
-        self._conf = SparkConf()
-        self.options = self._conf._conf = identity | {"spark.master": "local[*]"} | options
+        identity = {"spark.app.id": f"local-{self._started_ms}", "spark.app.startTime": str(self._started_ms)}
+        self._conf = SparkConf(loadDefaults=False)
+        self.options = self._conf._conf = _LOCAL_MODE | options | identity
         self.master = self.options["spark.master"]
         self.appName = self.options["spark.app.name"]
         self.sparkHome = self.options.get("spark.home")
@@ -151,7 +163,7 @@ class Context(RddSources, JobControl):
         self._broadcast_numbers = itertools.count()
         self._process = os.getpid()
         self._temp_dir = tempfile.mkdtemp(prefix="firesteel-")
-        self.added = AddedFiles(os.path.join(self._temp_dir, "files"))
+        self.added = AddedFiles(os.path.join(self._temp_dir, "files"), self.read_file)
         self.workers = spare_workers.pop() if spare_workers else native.Workers(sys.executable)
         folders = {FILES_VARIABLE: self.added.root, "SPARK_LOCAL_DIRS": self._temp_dir}
         self.workers.set_variables(self.environment | folders)
@@ -182,6 +194,7 @@ class Context(RddSources, JobControl):
             if self._process == os.getpid():  # A forked child leaves all this to its parent.
                 self._close()
             self.sessions.clear()
+            ClassicSession._instantiatedSession = ClassicSession._activeSession = None
             active = SparkContext._active_spark_context = self.running[-1] if self.running else None
             if active is not None and active.sessions:
                 active.sessions[0].activate()
@@ -204,7 +217,7 @@ class Context(RddSources, JobControl):
             raise PySparkRuntimeError(errorClass="SESSION_OR_CONTEXT_NOT_EXISTS", messageParameters={})
 
     def getConf(self) -> SparkConf:
-        return SparkConf().setAll(list(self.options.items()))
+        return SparkConf(loadDefaults=False).setAll(list(self.options.items()))
 
     @classmethod
     def setSystemProperty(cls, key: str, value: str) -> None:

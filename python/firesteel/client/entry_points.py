@@ -10,7 +10,7 @@ from pyspark.sql import HiveContext, SparkSession, SQLContext
 from pyspark.sql.connect.session import SparkSession as ConnectSession
 
 from firesteel.client.context import Context, as_options
-from firesteel.client.jvm import attribute_needing_jvm, method_needing_jvm, refuse_ml
+from firesteel.client.jvm import attribute_needing_jvm, method_needing_jvm
 from firesteel.client.patching import patch
 from firesteel.client.session import SparkSession as Session
 
@@ -55,6 +55,18 @@ class _SparkContext:
     getSystemProperty = staticmethod(Context.getSystemProperty)
 
 
+_stock_conf_init = SparkConf.__init__
+
+
+@patch(SparkConf)
+class _SparkConf:
+    def __init__(self: Any, loadDefaults: bool = True, *args: Any, **kwargs: Any) -> None:
+        """Classic PySpark's has the settings that the JVM was launched with, once there is one."""
+        _stock_conf_init(self, loadDefaults, *args, **kwargs)
+        if loadDefaults and Context.running and self._conf is not None:
+            self._conf |= Context.running[0].options
+
+
 @patch(SQLContext, HiveContext)
 class _SQLContext:
     sparkSession: Session
@@ -93,4 +105,3 @@ class _SparkFiles:
 
 for module in (pyspark.java_gateway, pyspark.core.context):
     vars(module)["launch_gateway"] = method_needing_jvm("launching Spark's gateway")
-refuse_ml()

@@ -1,5 +1,6 @@
 """Where the Connect client's DataFrame differs from classic PySpark's."""
 
+import collections
 import functools
 from collections.abc import Callable, Iterator
 from typing import Any, cast
@@ -37,6 +38,7 @@ _stock_fillna = DataFrame.fillna
 _stock_dropna = DataFrame.dropna
 _stock_replace = DataFrame.replace
 _stock_to = DataFrame.to
+_stock_save = DataFrameWriter.save
 _stock_create_table = Catalog.createTable
 
 
@@ -87,6 +89,10 @@ class _DataFrame(DataFrame):
     @property
     def sql_ctx(self) -> SQLContext:
         return SQLContext(self._session.sparkContext, cast(Any, self._session))
+
+    @property
+    def _sc(self) -> Any:
+        return self._session.sparkContext
 
     def isEmpty(self) -> bool:  # type: ignore[override]
         """The stock one keeps its answer, and the DataFrame, for ever."""
@@ -168,6 +174,13 @@ class _Catalog(Catalog):
 
 @patch(DataFrameWriter)
 class _DataFrameWriter(DataFrameWriter):
+    def save(self, path: str | None = None, format: str | None = None, *args: Any, **kwargs: Any) -> None:
+        if (format or self._write.source or "").lower() != "noop":
+            return _stock_save(self, path, format, *args, **kwargs)
+        client = self._spark.client
+        collections.deque(client.to_table_as_iterator(self._df.to_proto(client), self._df.observations), maxlen=0)
+        return None
+
     def mode(self, saveMode: str | None) -> DataFrameWriter:
         if saveMode is None:
             return self

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import importlib.machinery
 import sys
 import traceback
-from collections.abc import Callable, Sequence
-from types import ModuleType
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from firesteel.client.errors import UnsupportedAttribute
@@ -98,32 +96,3 @@ class _HadoopConfiguration(JavaObject):
         for session in self._context.sessions:
             session.conf.unset(_HADOOP + key)
         self._context.options.pop(_HADOOP + key, None)
-
-
-def _refuse_ml(module: Any) -> None:
-    module.JavaWrapper._new_java_obj = staticmethod(method_needing_jvm("pyspark.ml"))
-
-
-class _MlImport:
-    """Makes pyspark.ml fail where a stage is made. Importing it stays allowed, as its vectors need no JVM."""
-
-    MODULE = "pyspark.ml.wrapper"
-
-    def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> Any:
-        spec = importlib.machinery.PathFinder.find_spec(name, path) if name == self.MODULE else None
-        if spec is not None and spec.loader is not None:
-            execute = spec.loader.exec_module
-
-            def execute_and_refuse(module: ModuleType) -> None:
-                execute(module)
-                _refuse_ml(module)
-
-            vars(spec.loader)["exec_module"] = execute_and_refuse
-        return spec
-
-
-def refuse_ml() -> None:
-    if _MlImport.MODULE in sys.modules:
-        _refuse_ml(sys.modules[_MlImport.MODULE])
-    else:
-        sys.meta_path.insert(0, _MlImport())

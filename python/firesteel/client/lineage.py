@@ -122,7 +122,7 @@ class Lineage(JavaObject):
         return self._wants_checkpoint and self.node.is_settled()
 
     def isLocallyCheckpointed(self) -> bool:
-        return self.isCheckpointed() and self.checkpoint_file is None
+        return self._wants_checkpoint and self.checkpoint_file is None
 
     def isBarrier(self) -> bool:
         return False

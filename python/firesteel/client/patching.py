@@ -1,8 +1,18 @@
 from collections.abc import Callable
 from types import FunctionType
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from firesteel.client.errors import unsupported, unsupported_attribute
+
+
+def replace_member(target: type, name: str, member: Any) -> None:
+    """`help` and doctest still find PySpark's text for it."""
+    stock = vars(target).get(name)
+    if isinstance(stock, FunctionType | property) and isinstance(member, FunctionType | property) and stock.__doc__:
+        member.__doc__ = stock.__doc__
+        if isinstance(member, FunctionType):
+            member.__module__ = target.__module__
+    setattr(target, name, member)
 
 
 def patch(*targets: type) -> Callable[[type], None]:
@@ -15,7 +25,7 @@ def patch(*targets: type) -> Callable[[type], None]:
         for name, member in vars(source).items():
             if isinstance(member, FunctionType | property | staticmethod | classmethod):
                 for target in targets:
-                    setattr(target, name, member)
+                    replace_member(target, name, member)
 
     return apply
 

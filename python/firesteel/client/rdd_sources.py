@@ -34,6 +34,11 @@ class RddSources(SparkContext):
         node = open_files(os.fspath(path), cast("Context", self).options, *arguments)
         return self._rdd(node, "HadoopRDD", serializer).setName(os.fspath(path))
 
+    def read_file(self, path: str) -> list[bytes]:
+        """From any store that the engine can read."""
+        blocks: list[bytes] = self._of_files(native.Rdd.of_bytes, path, NoOpSerializer()).collect()
+        return blocks
+
     def emptyRDD(self) -> RDD[Any]:
         return self._of_blocks([], 0, 0, NoOpSerializer())
 

@@ -33,6 +33,9 @@ _NEED_JVM = {
 }
 
 
+_classic_inference = ClassicSession._inferSchemaFromList
+
+
 def _is_instance(value: object, module: str, name: str) -> bool:
     """Without importing the module: if nobody has, `value` cannot be of its class."""
     return module in sys.modules and isinstance(value, getattr(sys.modules[module], name))
@@ -52,7 +55,7 @@ class _ClassicConf:
         return [values[key].lower() if values[key].lower() in ("true", "false") else values[key] for key in keys]
 
 
-class SparkSession(ConnectSession, ClassicSession):  # type: ignore[misc]
+class SparkSession(ClassicSession, ConnectSession):  # type: ignore[misc]
     _client: Client
     _sc: Context
 
@@ -89,6 +92,7 @@ class SparkSession(ConnectSession, ClassicSession):  # type: ignore[misc]
 
     def activate(self) -> None:
         ConnectSession._default_session = ConnectSession._active_session.session = self
+        ClassicSession._instantiatedSession = ClassicSession._activeSession = self
 
     def close(self) -> None:
         self._client.close()
@@ -168,7 +172,7 @@ class SparkSession(ConnectSession, ClassicSession):  # type: ignore[misc]
             table = local_data.rows_to_table(rows, struct)
         elif schema is None or isinstance(schema, list | tuple):
             names = None if schema is None else list(schema)
-            inferred = ClassicSession._inferSchemaFromList(self, list(local_data.distinct_shapes(rows)), names)
+            inferred = _classic_inference(self, list(local_data.distinct_shapes(rows)), names)
             table = local_data.rows_to_table(rows, inferred)
             struct = local_data.renamed(inferred, schema or [])
         else:

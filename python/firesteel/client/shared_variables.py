@@ -65,7 +65,7 @@ class Updates:
 
 
 class Accumulator(pyspark.Accumulator[Any]):
-    """Takes in the updates of finished tasks whenever its value is used."""
+    """Takes in the updates of finished tasks whenever its value is used. `add` stays PySpark's, as tasks get that."""
 
     def __init__(self, number: int, value: object, param: Any, updates: Updates) -> None:
         self._updates = updates
@@ -81,9 +81,13 @@ class Accumulator(pyspark.Accumulator[Any]):
 
     @_value.setter
     def _value(self, value: Any) -> None:
-        self._updates.apply()
         self._total = value
 
-    def add(self, term: object) -> None:
+    @property
+    def value(self) -> Any:
+        return self._value
+
+    @value.setter
+    def value(self, value: Any) -> None:
         self._updates.apply()
-        self.merge(term)
+        self._total = value

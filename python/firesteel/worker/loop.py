@@ -22,7 +22,7 @@ from firesteel.worker.channel import Channel, Tag
 from firesteel.worker.errors import JvmError
 from firesteel.worker.state import may_keep_state
 from firesteel.worker.task import Task, read_task, uses_pandas
-from firesteel.worker.task_context import as_if_in_task, find_added_files, in_task
+from firesteel.worker.task_context import as_if_in_task, find_added_files, in_task, refuse_barriers
 
 _PLUMBING = tuple(os.path.dirname(path) + os.sep for path in (pyspark.__file__, __file__))
 
@@ -35,6 +35,7 @@ def main() -> None:
     # Whole lines, so that those of several workers do not mix.
     cast(io.TextIOWrapper, sys.stdout).reconfigure(line_buffering=True, write_through=False)
     find_added_files()
+    refuse_barriers()
     channel = Channel()
     while True:
         tag, parts = channel.receive()

@@ -31,7 +31,3 @@ def arrow_blocks(schema: DataType, verify: bool, _: int, elements: Iterable[Any]
         table = rows.to_table(*rows.checked_rows(batch, schema, verify))
         sizer.note(table.nbytes + table.num_rows)
         yield rows.arrow_stream(table).tobytes()
-
-
-def as_text(value: object) -> str:
-    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)

@@ -4,12 +4,13 @@ import contextlib
 import os
 from collections.abc import Iterator
 from decimal import Decimal
-from typing import Any
+from typing import Any, NoReturn
 
-from pyspark import Broadcast, SparkFiles, TaskContext, accumulators
+from pyspark import BarrierTaskContext, Broadcast, SparkFiles, TaskContext, accumulators
 from pyspark.errors import PySparkRuntimeError
 
 from firesteel.worker.channel import Channel, Tag
+from firesteel.worker.errors import JvmError
 
 FILES_VARIABLE = "FIRESTEEL_FILES"
 
@@ -32,6 +33,15 @@ class _Broadcasts:
 
 
 _broadcasts = _Broadcasts()
+
+
+def _refuse_barrier() -> NoReturn:
+    raise JvmError("Execution", "FIRESTEEL_UNSUPPORTED", "Firesteel does not support BarrierTaskContext yet.")
+
+
+def refuse_barriers() -> None:
+    """The tasks of a barrier stage run as any others, and so cannot wait for each other."""
+    BarrierTaskContext.get = _refuse_barrier  # type: ignore[method-assign]
 
 
 def find_added_files() -> None:

@@ -39,7 +39,7 @@ constexpr Format known_formats[] = {
 const Format& find_format(const std::string& name) {
   const auto* found = std::ranges::find(known_formats, name, &Format::name);
   if (found != std::end(known_formats)) return *found;
-  constexpr std::string_view unbuilt[] = {"avro", "binaryfile", "noop", "orc", "xml"};
+  constexpr std::string_view unbuilt[] = {"avro", "binaryfile", "orc", "xml"};
   if (std::ranges::count(unbuilt, name) > 0) throw unsupported(fmt::format("the file format \"{}\"", name));
   throw needs_jvm(fmt::format("the data source \"{}\"", name));
 }

@@ -163,6 +163,7 @@ class Lines final : public FileRdd {
     const uint64_t size = std::clamp<uint64_t>(total / least, 1, hadoop_block_size);
     std::vector<Splits> partitions;
     for (const FileInfo& file : files) {
+      if (file.size == 0) continue;
       const bool can_split = formats::compression_of_file(file.path) == formats::Compression::None &&
                              formats::LineReader::can_split(style());
       uint64_t begin = 0;
@@ -259,7 +260,9 @@ class Bytes final : public FileRdd {
                                 size_t /*least*/) const override {
     std::vector<Splits> partitions;
     partitions.reserve(files.size());
-    for (const FileInfo& file : files) partitions.push_back({{file, 0, file.size}});
+    for (const FileInfo& file : files) {
+      if (file.size > 0) partitions.push_back({{file, 0, file.size}});
+    }
     return partitions;
   }
 
