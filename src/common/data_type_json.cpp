@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "common/error.h"
+#include "common/needs_jvm.h"
 
 namespace firesteel {
 namespace {
@@ -73,7 +74,7 @@ DataType read_type(element json) {
     return DataType::map(read_type(json["keyType"]), read_type(json["valueType"]),
                          json["valueContainsNull"].get_bool());
   }
-  if (kind == "udt") throw unsupported("user-defined types");
+  if (kind == "udt") throw needs_jvm("user-defined types (such as the vectors of pyspark.ml)");
   if (kind != "struct") throw unsupported(fmt::format("the type {}", kind));
   std::vector<Field> fields;
   for (const element field : json["fields"].get_array()) fields.push_back(read_field(field));

@@ -3,7 +3,7 @@
 import atexit
 import contextlib
 from collections.abc import Callable, Iterator
-from typing import Any, NoReturn, cast
+from typing import Any, NoReturn
 
 import pyarrow as pa
 from pyspark.sql.connect import proto
@@ -70,7 +70,7 @@ class Client(SparkConnectClient):
         request.plan.CopyFrom(plan)
         schema: Any = None
         batches = []
-        limit = native.ResultLimit(cast("dict[str, str]", self.get_config_dict("spark.driver.maxResultSize")))
+        limit = self._result_limit()
         with contextlib.closing(self._channel.execute_plan(request)) as responses:
             for response in responses:
                 if response.HasField("schema"):
@@ -79,6 +79,10 @@ class Client(SparkConnectClient):
                 limit.add(batches[-1].get_total_buffer_size())
         _measure(observations)
         return pa.Table.from_batches(batches), schema, ExecutionInfo([], [], request.operation_id)
+
+    def _result_limit(self) -> native.ResultLimit:
+        values: Any = {} if self.is_closed else self.get_config_dict("spark.driver.maxResultSize")
+        return native.ResultLimit(values)
 
     def to_table_as_iterator(self, plan: proto.Plan, observations: Any) -> Iterator[StructType | pa.Table]:
         yield from super().to_table_as_iterator(plan, {})

@@ -169,7 +169,8 @@ class Context(RddSources, JobControl):
         self.workers.set_variables(self.environment | folders)
         self._updates = Updates(self.workers)
         memory = _memory_for_blocks(self.options)
-        self.jobs = Jobs(native.RddContext(self.workers, _task_threads(self.master), memory, self._temp_dir))
+        engine = native.RddContext(self.workers, _task_threads(self.options["spark.master"]), memory, self._temp_dir)
+        self.jobs = Jobs(engine, self.sessions)
 
     def _add_configured_files(self) -> None:
         adders = {
@@ -179,7 +180,7 @@ class Context(RddSources, JobControl):
         }
         for key, add in adders.items():
             for path in filter(None, self.options.get(key, "").split(",")):
-                add(path.strip())  # type: ignore[operator]
+                add(path.strip())
 
     @classmethod
     def getOrCreate(cls, conf: SparkConf | None = None) -> Context:
@@ -303,7 +304,7 @@ class Context(RddSources, JobControl):
         return min(self._parallelism, 2)
 
     @property
-    def _jsc(self) -> JavaContext | None:  # type: ignore[override]
+    def _jsc(self) -> JavaContext | None:
         """Programs test it for None to see whether the context has stopped."""
         return JavaContext(self) if self in self.running else None
 

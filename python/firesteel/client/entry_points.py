@@ -64,7 +64,7 @@ class _SparkConf:
         """Classic PySpark's has the settings that the JVM was launched with, once there is one."""
         _stock_conf_init(self, loadDefaults, *args, **kwargs)
         if loadDefaults and Context.running and self._conf is not None:
-            self._conf |= Context.running[0].options
+            self._conf |= Context.defaults()
 
 
 @patch(SQLContext, HiveContext)

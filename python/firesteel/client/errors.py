@@ -90,8 +90,9 @@ class JobFailure(SparkException, Py4JJavaError):  # type: ignore[misc]
         return self._message
 
 
-def as_job_failure(error: EngineError) -> EngineError:
-    return JobFailure(*error.args) if isinstance(error, SparkException) else error
+def as_job_failure(error: EngineError, has_session: bool) -> EngineError:
+    """Classic PySpark gives errors their own classes only once it has made a session."""
+    return error if has_session and not isinstance(error, SparkException) else JobFailure(*error.args)
 
 
 class UnsupportedAttribute(UnsupportedOperationException, AttributeError):

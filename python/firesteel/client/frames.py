@@ -13,7 +13,7 @@ from pyspark.sql import Column, Row, SQLContext
 from pyspark.sql.connect import functions
 from pyspark.sql.connect.catalog import Catalog
 from pyspark.sql.connect.dataframe import DataFrame
-from pyspark.sql.connect.plan import CachedRemoteRelation, LogicalPlan, NAFill, RemoveRemoteCachedRelation
+from pyspark.sql.connect.plan import CachedRemoteRelation, Checkpoint, LogicalPlan, NAFill, RemoveRemoteCachedRelation
 from pyspark.sql.connect.readwriter import DataFrameWriter
 from pyspark.sql.pandas.conversion import PandasConversionMixin
 from pyspark.sql.types import StructType
@@ -91,7 +91,7 @@ class _DataFrame(DataFrame):
         return SQLContext(self._session.sparkContext, cast(Any, self._session))
 
     @property
-    def _sc(self) -> Any:
+    def _sc(self) -> Any:  # type: ignore[override]
         return self._session.sparkContext
 
     def isEmpty(self) -> bool:  # type: ignore[override]
@@ -151,6 +151,12 @@ class _DataFrame(DataFrame):
         if self._session.sparkContext.getCheckpointDir() is None:
             raise SparkException("Checkpoint directory has not been set in the SparkContext", "")
         return self.localCheckpoint(eager)
+
+    def localCheckpoint(self, eager: bool = True, storageLevel: StorageLevel | None = None) -> Any:
+        """The stock one asserts that its result has no handle."""
+        client = self._session.client
+        command = Checkpoint(self._plan, True, eager, storageLevel).command(client)
+        return client.execute_command(command)[1]["checkpoint_command_result"]
 
     writeStream = attribute_needing_jvm(_NEED_JVM["writeStream"])
 

@@ -34,7 +34,8 @@ def _tag_label(tag: str) -> str:
 
 
 class Jobs:
-    def __init__(self, engine: native.RddContext) -> None:
+    def __init__(self, engine: native.RddContext, sessions: list[SparkSession]) -> None:
+        self._sessions = sessions
         self.engine = engine
         self.thread = _ThreadState()
         self._running: dict[native.Job, list[str]] = {}
@@ -54,7 +55,7 @@ class Jobs:
         try:
             yield job
         except EngineError as error:
-            raise as_job_failure(error) from None
+            raise as_job_failure(error, bool(self._sessions)) from None
         finally:
             del self._running[job]
             job.close()

@@ -38,7 +38,7 @@ class Lineage(JavaObject):
         self.resource_profile: Any = None
         self._id = next(context.rdd_ids)
         self._name: str | None = None
-        self._origin = _Origin(f"{kind}[{self._id}]", tuple(parent._origin for parent in parents))
+        self._origin: _Origin = _Origin(f"{kind}[{self._id}]", tuple(parent._origin for parent in parents))
         self._wants_checkpoint = False
 
     def mapped(self, command: bytes, keeps_partitioner: bool) -> Lineage:

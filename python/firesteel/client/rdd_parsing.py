@@ -33,7 +33,7 @@ def _texts_of(source: Any) -> Any:
 
 def _csv_records(texts: Any, options: dict[str, str]) -> Any:
     """Spark takes every record that equals the first for a header."""
-    records = texts.map(operator.methodcaller("rstrip", "\r\n"))
+    records = texts.map(operator.methodcaller("removesuffix", "\n"))
     if options.get("header", "").lower() != "true":
         return records
     header = records.filter(functools.partial(rdd_functions.is_csv_record, options.get("comment"))).take(1)
@@ -45,7 +45,8 @@ def _parse(reader: Any, source: Any, kind: str, schema: Any) -> Any:
     texts = _texts_of(source)
     if kind == "csv":
         texts = _csv_records(texts, {key.lower(): value for key, value in options.items()})
-    blocks = rdds.as_blocks(texts, rdd_functions.record_blocks)
+    blank = texts.context.parallelize([""], 1)  # The readers pass over it, but would refuse a file without any.
+    blocks = rdds.as_blocks(blank + texts, rdd_functions.record_blocks)
     blocks.localCheckpoint()  # So all cores compute the partitions, and one file has them in order.
     reader._options = options | {"lineSep": rdd_functions.RECORD_END}
     with tempfile.TemporaryDirectory(dir=blocks.context._temp_dir) as folder:

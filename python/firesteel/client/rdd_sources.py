@@ -40,7 +40,9 @@ class RddSources(SparkContext):
         return blocks
 
     def emptyRDD(self) -> RDD[Any]:
-        return self._of_blocks([], 0, 0, NoOpSerializer())
+        return self._rdd(
+            native.Rdd.of_blocks(cast("Context", self).jobs.engine, [], 0, 0), "EmptyRDD", NoOpSerializer()
+        )
 
     def parallelize(self, c: Iterable[Any], numSlices: int | None = None) -> RDD[Any]:
         count = self.defaultParallelism if numSlices is None else int(numSlices)
@@ -49,7 +51,8 @@ class RddSources(SparkContext):
         if isinstance(c, range):
             runs = (c[int(run * len(c) / count) : int((run + 1) * len(c) / count)] for run in range(count))
             pickler = CPickleSerializer()
-            return self._of_blocks(map(pickler.dumps, runs), count, len(c), in_batches(pickler))
+            ranges = self._of_blocks(map(pickler.dumps, runs), count, len(c), in_batches(pickler))
+            return ranges.mapPartitions(iter)  # Workers count them out, so that the limit on results holds.
         items: Any = c if isinstance(c, Sized) else list(c)
         batch = max(1, min(len(items) // count, self._batchSize or _LARGEST_BATCH))
         serializer = BatchedSerializer(self._unbatched_serializer, batch)

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyspark
 from pyspark.errors import PySparkRuntimeError
 from pyspark.sql import SparkSession as ClassicSession
+from pyspark.sql.connect.conf import RuntimeConf
 from pyspark.sql.connect.dataframe import DataFrame
 from pyspark.sql.connect.plan import LocalRelation
 from pyspark.sql.connect.session import SparkSession as ConnectSession
@@ -88,7 +89,7 @@ class SparkSession(ClassicSession, ConnectSession):  # type: ignore[misc]
         return session
 
     def configure(self, options: Mapping[str, str]) -> None:
-        self.conf._set_all(dict(options), silent=False)
+        RuntimeConf(self._client)._set_all(dict(options), silent=False)
 
     def activate(self) -> None:
         ConnectSession._default_session = ConnectSession._active_session.session = self
@@ -112,7 +113,7 @@ class SparkSession(ClassicSession, ConnectSession):  # type: ignore[misc]
         return self._sc
 
     @property
-    def _jsc(self) -> JavaContext | None:  # type: ignore[override]
+    def _jsc(self) -> JavaContext | None:
         return self._sc._jsc
 
     @property

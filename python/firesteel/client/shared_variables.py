@@ -67,6 +67,8 @@ class Updates:
 class Accumulator(pyspark.Accumulator[Any]):
     """Takes in the updates of finished tasks whenever its value is used. `add` stays PySpark's, as tasks get that."""
 
+    _total: Any
+
     def __init__(self, number: int, value: object, param: Any, updates: Updates) -> None:
         self._updates = updates
         super().__init__(number, value, param)

@@ -19,7 +19,8 @@ class _Frames:
 
 
 def elements_of(blocks: Iterable[bytes], serializer: Any) -> Iterator[Any]:
-    return iter(serializer.load_stream(_Frames(blocks)))
+    elements: Iterable[Any] = serializer.load_stream(_Frames(blocks))
+    return iter(elements)
 
 
 def blocks_of(elements: Iterable[Any], serializer: Any) -> Iterator[bytes]:

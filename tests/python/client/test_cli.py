@@ -73,6 +73,56 @@ def test_older_entry_points(run):
     assert done.stdout.splitlines() == ["True True 5", "True b", "1 old ['x', '-y']"]
 
 
+def test_a_suite_of_tests_runs_with_its_own_fixture(run):
+    fixtures = """
+        import pytest
+        from pyspark.sql import SparkSession
+
+        @pytest.fixture
+        def spark():
+            session = SparkSession.builder.master("local[1]").config("spark.executorEnv.UNIT", "kg").getOrCreate()
+            yield session
+            session.stop()
+    """
+    tests = """
+        import os
+        import pytest
+        from pyspark.sql import functions as F
+        from pyspark.testing import assertDataFrameEqual, assertSchemaEqual
+
+        def with_unit(number):
+            return f"{number} {os.environ['UNIT']}"
+
+        def test_equal(spark):
+            weights = spark.range(2).select(F.udf(with_unit)("id").alias("weight"))
+            expected = spark.createDataFrame([("1 kg",), ("0 kg",)], "weight string")
+            assertDataFrameEqual(weights, expected)
+            assertSchemaEqual(weights.schema, expected.schema)
+            weights.createTempView("weights")
+
+        def test_different(spark):
+            assert not spark.catalog.tableExists("weights")
+            assert spark.conf.get("a.b") == "c d"
+            with pytest.raises(AssertionError, match="DIFFERENT_ROWS"):
+                assertDataFrameEqual(spark.range(2), spark.range(3))
+    """
+    files = {"tests/conftest.py": fixtures, "tests/test_weights.py": tests}
+    done = run("run", "--conf", "a.b=c d", "-m", "pytest", "-q", files=files)
+    assert "2 passed" in done.stdout, done.stdout
+    assert done.returncode == 0
+
+
+def test_settings_for_spark_submit_hold(run):
+    script = """
+        import os
+        from pyspark import SparkConf, SparkContext
+
+        os.environ["PYSPARK_SUBMIT_ARGS"] = "--packages a:b:1 --master=local[3] --conf 'spark.a=b c' pyspark-shell"
+        print(SparkContext().defaultParallelism, SparkConf().get("spark.a"))
+    """
+    assert run("run", "job.py", files={"job.py": script}).stdout == "3 b c\n"
+
+
 def test_a_traceback_shows_only_the_script(run, tmp_path):
     done = run("run", "job.py", files={"job.py": START + "spark.range(1).select('nope').show()"})
     assert done.returncode == 1

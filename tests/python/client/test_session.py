@@ -54,6 +54,17 @@ def test_a_query_can_be_interrupted_by_its_tag(spark):
             query.result()
 
 
+def test_a_result_that_is_too_large_stops_early():
+    with firesteel.session({"spark.driver.maxResultSize": "1m"}) as small:
+        endless = small.range(10**14)
+        for action in (endless.collect, endless.toPandas, small.sparkContext.range(10**14).collect):
+            with pytest.raises(
+                PySparkException, match=r"iB\) is bigger than spark.driver.maxResultSize \(1024.0 KiB\)"
+            ):
+                action()
+        assert sum(1 for _ in small.range(200_000).toLocalIterator()) == 200_000
+
+
 def test_report(spark):
     import textwrap
 

@@ -1,6 +1,7 @@
 """From DataFrames to RDDs and back, against Spark's answers."""
 
 import datetime
+import json
 from decimal import Decimal
 
 import pytest
@@ -20,6 +21,10 @@ def people(spark):
     return spark.sparkContext.parallelize([("Ann", 31), ("Bob", None), ("Cy", 31), ("Di", 5), ("Ed", 5)], 3)
 
 
+def texts(spark, *items):
+    return spark.sparkContext.parallelize(items)
+
+
 TO_RDD = {
     "range": lambda spark: spark.range(0, 11, 1, 4),
     "empty_partitions": lambda spark: spark.range(0, 12, 1, 6).filter("id in (2, 3, 7)"),
@@ -32,6 +37,9 @@ TO_RDD = {
     "limited": lambda spark: spark.range(9).limit(3),
     "united": lambda spark: spark.range(3).union(spark.range(0, 3, 1, 3)),
     "udf": lambda spark: spark.range(5).select(F.udf(lambda x: x * 2, "long")("id").alias("x")).filter("x > 2"),
+    "python_below_union": lambda spark: (
+        (df := spark.range(4).mapInArrow(lambda batches: batches, "id long")).union(df).coalesce(3)
+    ),
     "there_and_back": lambda spark: people(spark).toDF(["name", "age"]).filter("age > 9"),
 }
 
@@ -75,6 +83,25 @@ TO_FRAME = {
     "json": lambda spark: spark.read.json(spark.sparkContext.parallelize(['{"a": 1}', '[{"b":\n[2]}]', b'{"a": 3}'])),
     "json_of_dicts": lambda spark: spark.read.json(spark.sparkContext.parallelize([{"a": 1, "b": "x"}])),
     "csv": lambda spark: spark.read.csv(spark.sparkContext.parallelize(["a,b", "1,x"]), header=True, inferSchema=True),
+    "json_in_order": lambda spark: spark.read.json(
+        spark.sparkContext.parallelize(range(9), 4).map(lambda n: json.dumps({"n": "x" * n}, indent=1)), multiLine=True
+    ),
+    "json_with_schema": lambda spark: (
+        spark.read.schema("a int not null, bad string")
+        .option("columnNameOfCorruptRecord", "bad")
+        .json(texts(spark, '{"a": 1}', "", "{"))
+    ),
+    "json_corrupt_only": lambda spark: (
+        spark.read.json(texts(spark, '{"a": 1}', "x")).filter("_corrupt_record is not null").select("_corrupt_record")
+    ),
+    "json_nothing": lambda spark: spark.read.json(spark.sparkContext.emptyRDD()),
+    "json_nothing_with_schema": lambda spark: spark.read.json(spark.sparkContext.emptyRDD(), "a int"),
+    "json_of_frame": lambda spark: spark.read.json(texts(spark, '{"a": 1.5}').toDF("string")),
+    "csv_headers": lambda spark: spark.read.csv(
+        texts(spark, "", "#no", "a;b", "1;x", "a;b", "2;y\r\n"), sep=";", header=True, comment="#"
+    ),
+    "csv_lines_in_quotes": lambda spark: spark.read.csv(texts(spark, '1,"a\nb"', "2"), "n int, t string"),
+    "csv_nothing": lambda spark: spark.read.csv(spark.sparkContext.emptyRDD(), "a int", header=True),
 }
 
 

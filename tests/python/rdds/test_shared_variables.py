@@ -64,7 +64,6 @@ QUERIES = {
     "unused": lambda df: df.count(),
     "cached": lambda df: (df.cache().count(), df.collect(), df.unpersist()),
     "as_rdd": lambda df: (df.rdd.getNumPartitions(), df.rdd.count()),
-    "show": lambda df: df.limit(3).collect(),
 }
 
 
@@ -73,6 +72,64 @@ QUERIES = {
 def test_accumulator_in_a_udf(spark, expect, name, term):
     total = spark.sparkContext.accumulator(0)
     QUERIES[name](spark.range(30).select(F.udf(counting(total, term), "long")("id").alias("x")))
+    expect(lambda: total.value)
+
+
+def test_a_udf_below_a_limit_counts_the_rows_that_it_saw(spark):
+    calls = spark.sparkContext.accumulator(0)
+    spark.range(30).select(F.udf(counting(calls), "long")("id")).take(3)
+    assert calls.value == 3
+
+
+def batches_counted(total):
+    def count(frames):
+        for frame in frames:
+            total.add(len(frame))
+            yield frame
+
+    return count
+
+
+def rows_counted(total):
+    class Rows:
+        def eval(self, number):
+            total.add(1)
+            yield (number,)
+
+    return F.udtf(Rows, returnType="x long")
+
+
+def pandas_counted(total, declared="long", kind=None, result=lambda rows: rows):
+    return F.pandas_udf(lambda rows: total.add(len(rows)) or result(rows), declared, kind)
+
+
+TASKS = {
+    "series": lambda df, total: df.select(pandas_counted(total)("id")).collect(),
+    "aggregate": lambda df, total: (
+        df.groupBy("key").agg(pandas_counted(total, kind=F.PandasUDFType.GROUPED_AGG, result=sum)("id")).collect()
+    ),
+    "groups": lambda df, total: (
+        df.groupBy("key").applyInPandas(lambda rows: total.add(len(rows)) or rows, df.schema).count()
+    ),
+    "partitions": lambda df, total: df.mapInPandas(batches_counted(total), df.schema).count(),
+    "two_stages_as_rdd": lambda df, total: (
+        df.mapInArrow(batches_counted(total), df.schema).mapInArrow(lambda batches: batches, df.schema).rdd.count()
+    ),
+    "cache_as_rdd": lambda df, total: [
+        (kept := df.select(F.udf(counting(total), "long")("id")).cache()).rdd.count(),
+        kept.count(),
+        kept.unpersist(),
+    ],
+    "table_function": lambda df, total: df.lateralJoin(rows_counted(total)(F.col("id").outer())).collect(),
+    "foreach": lambda df, total: df.foreach(lambda row: total.add(1)),
+    "local_iterator": lambda df, total: list(df.select(F.udf(counting(total), "long")("id")).toLocalIterator()),
+}
+
+
+@pytest.mark.parametrize("name", TASKS)
+def test_accumulator_in_each_kind_of_task(spark, expect, name):
+    total = spark.sparkContext.accumulator(0)
+    TASKS[name](spark.range(30).withColumn("key", F.col("id") % 4), total)
     expect(lambda: total.value)
 
 

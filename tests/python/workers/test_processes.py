@@ -98,23 +98,35 @@ def test_a_crash_in_a_group_names_the_function_and_spares_the_next_query(spark):
     assert spark.range(2).groupBy("id").applyInPandas(lambda frame: frame, "id long").count() == 2
 
 
+def test_a_crash_fails_an_rdds_job_and_spares_the_next(spark):
+    numbers = spark.sparkContext.range(4)
+    with pytest.raises(Exception, match=r"crashed.*exit code 3.*function of an RDD"):
+        numbers.map(lambda n: os._exit(3)).count()
+    assert numbers.map(abs).sum() == 6
+
+
 def test_ctrl_c_ends_a_busy_worker_and_spares_the_session():
     script = """
-        def spin(batches):
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        def spin(_):
             print(os.getpid())
             yield sum(range(10**12))
-        try:
-            spark.range(0, 1, 1, 1).mapInArrow(spin, "id long").collect()
-        except KeyboardInterrupt:
-            print("stopped", flush=True)
+        frame = spark.range(0, 1, 1, 1).mapInArrow(spin, "id long")
+        rdd = spark.sparkContext.parallelize([1], 1).mapPartitions(spin)
+        for action in [frame.collect, frame.rdd.count, rdd.distinct().count, rdd.toDF("long").collect]:
+            try:
+                action()
+            except KeyboardInterrupt:
+                print("stopped", flush=True)
         print(run(lambda n: n + 1))
     """
     with start(script) as driver:
-        worker = int(next(line for line in driver.stderr if line.strip().isdigit()))
-        driver.send_signal(signal.SIGINT)
-        assert select.select([driver.stdout], [], [], 2)[0]
-        assert driver.stdout.readline() == "stopped\n"
-        assert not is_running(worker)
+        for _ in range(4):
+            worker = int(next(line for line in driver.stderr if line.strip().isdigit()))
+            driver.send_signal(signal.SIGINT)
+            assert select.select([driver.stdout], [], [], 2)[0]
+            assert driver.stdout.readline() == "stopped\n"
+            assert not is_running(worker)
         assert driver.stdout.read() == "[1, 2, 3]\n"
 
 
@@ -125,6 +137,11 @@ def test_a_limit_takes_a_worker_off_its_task_without_killing_it(spark):
 
     assert is_running(spark.range(0, 1, 1, 1).mapInArrow(endless, "pid long").first().pid)
     assert spark.range(3).mapInArrow(lambda batches: batches, "id long").count() == 3
+
+
+def test_a_limit_takes_a_worker_off_an_rdd_too(spark):
+    pids = spark.sparkContext.range(0, 10**12, 1, 1).map(lambda _: os.getpid()).toDF("long")
+    assert is_running(pids.first().value)
 
 
 def test_a_traceback_begins_in_the_users_code(spark):
