@@ -31,7 +31,7 @@ spare_workers: list[Workers] = []
 os.register_at_fork(after_in_child=spare_workers.clear)
 
 _PATCHES = (
-    *("columns", "udfs", "frames", "groups", "observations", "threads", "entry_points", "rdd_parsing", "jvm_libraries"),
+    *("columns", "udfs", "frames", "groups", "observations", "threads", "entry_points", "jvm_libraries"),
     "classic_classes",  # Last, as it takes over what the others have made of the client's classes.
 )
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import operator
 from typing import Any
 
@@ -10,8 +11,9 @@ from pyspark.sql import SparkSession as ClassicSession
 from pyspark.sql.connect import functions, proto
 from pyspark.sql.connect.dataframe import DataFrame
 from pyspark.sql.connect.plan import LogicalPlan
+from pyspark.sql.connect.readwriter import DataFrameReader
 from pyspark.sql.connect.session import SparkSession
-from pyspark.sql.types import DataType
+from pyspark.sql.types import DataType, StringType
 
 from firesteel.client import rdds
 from firesteel.client.errors import wrong_type
@@ -76,3 +78,20 @@ class _RDD:
         active: Any = SparkSession.getActiveSession()
         session = active if active is not None and active.sparkContext is self.ctx else ClassicSession(self.ctx)
         return session.createDataFrame(self, schema, sampleRatio)
+
+
+def _also_reading_rdds(read: Any) -> Any:
+    @functools.wraps(read)
+    def read_any(self: Any, path: Any, *args: Any, **kwargs: Any) -> Any:
+        if isinstance(path, RDD):
+            texts = path.map(str)
+            if read.__name__ == "csv":
+                texts = texts.map(operator.methodcaller("removesuffix", "\n"))
+            path = to_frame(self._client, texts, StringType(), None, verify=False)
+        return read(self, path, *args, **kwargs)
+
+    return read_any
+
+
+for _format in ("csv", "json", "xml"):
+    setattr(DataFrameReader, _format, _also_reading_rdds(getattr(DataFrameReader, _format)))

@@ -52,7 +52,7 @@ def as_blocks(rdd: Any, function: Any, *first_arguments: Any) -> Lineage:
     return lineage
 
 
-def save(blocks: Lineage, path: str, compression: str = "none") -> None:
+def _save(blocks: Lineage, path: str, compression: str = "none") -> None:
     with blocks.context.jobs.start() as job:
         job.save(blocks.node, path, compression, blocks.context.options)
 
@@ -162,10 +162,10 @@ class _Actions:
     def saveAsTextFile(self: Any, path: str, compressionCodecClass: str | None = None) -> None:
         if compressionCodecClass and compressionCodecClass not in _CODECS:
             raise unsupported(f"the codec {compressionCodecClass}")
-        save(as_blocks(self, rdd_functions.text_blocks), path, _CODECS.get(compressionCodecClass or "", "none"))
+        _save(as_blocks(self, rdd_functions.text_blocks), path, _CODECS.get(compressionCodecClass or "", "none"))
 
     def saveAsPickleFile(self: Any, path: str, batchSize: int = 10) -> None:
-        save(as_blocks(self, object_files.write, batchSize), path)
+        _save(as_blocks(self, object_files.write, batchSize), path)
 
 
 @patch(RDD)

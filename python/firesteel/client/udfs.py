@@ -1,5 +1,6 @@
 """UDFs capture their globals when classic PySpark would: as they are first applied to columns, or registered."""
 
+import sys
 from typing import Any, NamedTuple
 
 import pyspark.sql.connect.udf as connect
@@ -8,6 +9,7 @@ import pyspark.sql.udf as classic
 from pyspark.sql.connect import proto
 from pyspark.sql.connect.column import Column
 from pyspark.sql.connect.functions.builtin import _to_col
+from pyspark.sql.pandas import typehints
 from pyspark.sql.udtf import UserDefinedTableFunction as ClassicTableFunction
 from pyspark.util import PythonEvalType
 
@@ -81,3 +83,13 @@ class _UDTFRegistration(connect_tables.UDTFRegistration):
 
 # It would import pandas for every plain UDF, only to check a version that our package requires anyway.
 connect.require_minimum_pandas_version = lambda: None  # type: ignore[attr-defined]
+
+_stock_infer = typehints.infer_pandas_eval_type
+
+
+def _infer_without_import(*hints: Any) -> Any:
+    """Unless the program has imported pandas, no type hint can name it."""
+    return _stock_infer(*hints) if "pandas" in sys.modules else None
+
+
+vars(typehints)["infer_pandas_eval_type"] = _infer_without_import

@@ -17,8 +17,6 @@ from firesteel.worker.blocks import BatchSizer
 Function = Callable[..., Any]
 Pairs = Iterable[tuple[Any, Any]]
 
-RECORD_END = "\uffff"
-
 _TEXT_BLOCK_SIZE = 64 << 10
 _SHUFFLED_TOGETHER = 1 << 20  # bytes
 _MOST_BETWEEN_MEMORY_CHECKS = 20_000
@@ -140,28 +138,11 @@ def text_blocks(_: int, elements: Iterable[Any]) -> Iterator[bytes]:
         each if isinstance(each, str) else each.decode(errors="replace") if isinstance(each, bytes) else str(each)
         for each in elements
     )
-    return _ended_with("\n", lines)
-
-
-def record_blocks(_: int, texts: Iterable[str]) -> Iterator[bytes]:
-    def checked(text: str | None) -> str:
-        if text is None or RECORD_END in text:
-            raise ValueError("A string that spark.read is to parse is null, or holds the noncharacter U+FFFF.")
-        return text
-
-    return _ended_with(RECORD_END, map(checked, texts))
-
-
-def _ended_with(ending: str, texts: Iterable[str]) -> Iterator[bytes]:
     sizer = BatchSizer(_TEXT_BLOCK_SIZE)
-    for batch in sizer.batches(texts):
-        block = (ending.join(batch) + ending).encode()
+    for batch in sizer.batches(lines):
+        block = ("\n".join(batch) + "\n").encode()
         sizer.note(len(block))
         yield block
-
-
-def is_csv_record(comment: str | None, text: str) -> bool:
-    return bool(text.strip()) and not (comment and text.startswith(comment))
 
 
 def records(size: int, _: int, blocks: Iterable[bytes]) -> Iterator[bytes]:

@@ -96,7 +96,9 @@ spark = firesteel.session({"spark.firesteel.compile": "never"})
 df = spark.createDataFrame([(1, "a", datetime.datetime(2024, 1, 1), {"k": [1.5]})], ["n", "s", "at", "m"])
 df.show()
 spark.createDataFrame([], df.schema).collect()
-[row] = df.withColumn("loaded", F.udf(lambda n: "pandas" in sys.modules, "boolean")("n")).collect()
+def has_pandas(n: int) -> bool:
+    return "pandas" in sys.modules
+[row] = df.withColumn("loaded", F.udf(has_pandas, "boolean")("n")).collect()
 print(row.loaded, "pandas" in sys.modules)
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
