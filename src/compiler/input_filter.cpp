@@ -36,6 +36,8 @@ class Scale {
     return {type_.is(TypeId::Decimal) ? -greatest_ : ~greatest_, greatest_ + (type_.is_floating() ? 1 : 0)};
   }
 
+  bool ends_in_nan() const { return type_.is_floating(); }
+
   Value at(int64_t position) const {
     if (type_.is(TypeId::Decimal)) return {Int128{position}};
     if (!type_.is_floating()) return {position};
@@ -168,6 +170,10 @@ std::vector<Span> spans_to_drop(const Scale& scale, const CanDrop& can_drop) {
       spans.push_back(span);
     }
   }
+  // Statistics say nothing of NaN, so a range that takes it in skips no row group.
+  const int64_t last = scale.all().last;
+  if (scale.ends_in_nan() && !spans.empty() && spans.back().last < last && can_drop(last, last))
+    spans.push_back({last, last});
   return spans.size() <= most_spans ? spans : std::vector<Span>();
 }
 

@@ -7,12 +7,14 @@
 #include <atomic>
 
 #include "engine/duck/file_bridge.h"
+#include "engine/duck/gathering.h"
 #include "engine/duck/sql_text.h"
 #include "engine/duck/vectors.h"
 
 namespace firesteel::engine {
 namespace {
 
+using duck::AggregateFunction;
 using duck::CopyFunction;
 using duck::ScalarFunction;
 using duck::TableFunction;
@@ -24,6 +26,7 @@ struct Bound {
 
   bool operator==(const Bound&) const = default;
   const ScalarCall& call() const { return std::get<ScalarCall>(callback->target); }
+  Gathering& gathering() const { return *std::get<std::shared_ptr<Gathering>>(callback->target); }
   const RowSource& source() const { return std::get<RowSource>(callback->target); }
   const RowSink& sink() const { return std::get<RowSink>(callback->target); }
 
@@ -43,16 +46,17 @@ Bound bound_callback(const Input& input) {
       &input.template GetUserData<const CallbackRegistry*>()->at(input.GetConstantArgument(0).template Get<int64_t>())};
 }
 
+void require_type(const duck::LogicalType& given, const DataType& expected, const duck::Factory& factory) {
+  if (is_type(given, expected, factory)) return;
+  throw duck::InvalidInputException(
+      fmt::format("a function expects {}, but is given {}", type_sql(expected), given.ToText()));
+}
+
 void resolve_scalar_type(ScalarFunction::ResolveTypesInput& input) {
   const Bound bound = bound_callback(input);
   duck::Factory& factory = input.GetContext().GetFactory();
-  for (size_t i = 0; i < bound.call().arguments.size(); ++i) {
-    const DataType& expected = bound.call().arguments[i];
-    const duck::LogicalType given = input.GetArgType(i + 1);
-    if (is_type(given, expected, factory)) continue;
-    throw duck::InvalidInputException(
-        fmt::format("a function expects {}, but is given {}", type_sql(expected), given.ToText()));
-  }
+  for (size_t i = 0; i < bound.call().arguments.size(); ++i)
+    require_type(input.GetArgType(i + 1), bound.call().arguments[i], factory);
   input.SetReturnType(factory.ParseType(type_sql(bound.call().result)));
 }
 
@@ -90,6 +94,68 @@ void register_scalar(duck::Connection& connection, const CallbackRegistry* regis
       .SetBindCallback([](ScalarFunction::BindInput& input) { input.SetBindData<Bound>(bound_callback(input)); })
       .SetInitCallback([](ScalarFunction::InitInput& input) { input.SetInitData<plan::VectorFunction>(); })
       .SetExecCallback(run_scalar);
+  connection.Register(function);
+}
+
+std::span<Gathering::Group* const> groups_at(void** states, size_t count) {
+  return {reinterpret_cast<Gathering::Group* const*>(states), count};
+}
+
+void bind_gathering(AggregateFunction::BindInput& input) {
+  const Bound bound = bound_callback(input);
+  duck::Factory& factory = input.GetContext().GetFactory();
+  require_type(input.GetArgType(1), bound.gathering().value_type(), factory);
+  require_type(input.GetArgType(2), bound.gathering().key_type(), factory);
+  input.SetReturnType(factory.ParseType(type_sql(DataType::array(bound.gathering().value_type()))));
+  input.SetBindData<Bound>(bound);
+}
+
+void update_gathering(AggregateFunction::UpdateInput& input) {
+  const auto& bound = input.GetBindData<Bound>();
+  bound.guard([&] {
+    Gathering& gathering = bound.gathering();
+    gathering.add(view_of(input.GetArg(1), gathering.value_type()), view_of(input.GetArg(2), gathering.key_type()),
+                  groups_at(input.GetStates(), input.GetRowCount()));
+  });
+}
+
+void combine_gathering(AggregateFunction::CombineInput& input) {
+  const auto& bound = input.GetBindData<Bound>();
+  bound.guard([&] {
+    bound.gathering().merge(groups_at(input.GetSources(), input.GetStateCount()),
+                            groups_at(input.GetTargets(), input.GetStateCount()));
+  });
+}
+
+void finalize_gathering(AggregateFunction::FinalizeInput& input) {
+  const auto& bound = input.GetBindData<Bound>();
+  bound.guard([&] {
+    VectorWriter lists(input.GetResult(), DataType::array(bound.gathering().value_type()));
+    bound.gathering().write(groups_at(input.GetStates(), input.GetStateCount()), lists, input.GetResultOffset());
+    lists.finish();
+  });
+}
+
+void register_gathering(duck::Connection& connection, const CallbackRegistry* registry) {
+  duck::Factory& factory = connection.GetFactory();
+  const duck::LogicalType any = factory.CreateType(duck::LogicalTypeId::ANY);
+  AggregateFunction function = AggregateFunction::Create(factory);
+  function.GetSignature()
+      .AddParameter("callback", factory.ParseType("BIGINT"))
+      .AddArgs("arguments", any)
+      .SetReturnType(any);
+  function.SetName(std::string(CallbackRegistry::gathering_function))
+      .SetUserData<const CallbackRegistry*>(registry)
+      .SetNullHandling(duck::FunctionNullHandling::SPECIAL)
+      .SetOrderDependence(AggregateFunction::OrderDependence::INDEPENDENT)
+      .SetBindCallback(bind_gathering)
+      .SetSizeCallback([](AggregateFunction::SizeInput& input) { input.SetStateSize(sizeof(void*)); })
+      .SetInitCallback([](AggregateFunction::InitInput& input) {
+        for (Gathering::Group* group : groups_at(input.GetStates(), input.GetStateCount())) *group = nullptr;
+      })
+      .SetUpdateCallback(update_gathering)
+      .SetCombineCallback(combine_gathering)
+      .SetFinalizeCallback(finalize_gathering);
   connection.Register(function);
 }
 
@@ -205,6 +271,7 @@ void Failures::rethrow(std::string_view message) const {
 void CallbackRegistry::register_functions(duck::Connection& connection) {
   for (const Purity purity : {Purity::Infallible, Purity::Fallible, Purity::Volatile})
     register_scalar(connection, this, purity);
+  register_gathering(connection, this);
   register_source(connection, this);
   register_sink(connection, this);
 }

@@ -24,6 +24,8 @@ namespace firesteel::engine {
 
 namespace duck = duckdb::cxx;
 
+class Gathering;
+
 // What DuckDB may do with a call: run it once per dictionary entry; move it; or neither move, merge nor fold it.
 enum class Purity { Infallible, Fallible, Volatile };
 
@@ -79,7 +81,7 @@ class Failures {
 };
 
 struct Callback {
-  std::variant<ScalarCall, RowSource, RowSink, FileSource, FileSink> target;
+  std::variant<ScalarCall, std::shared_ptr<Gathering>, RowSource, RowSink, FileSource, FileSink> target;
   Failures& failures;
 };
 
@@ -92,6 +94,7 @@ class CallbackRegistry {
   const Callback& at(int64_t id) const;
 
   static std::string_view scalar_function(Purity purity);
+  static constexpr std::string_view gathering_function = "firesteel_gather";
   static constexpr std::string_view table_function = "firesteel_rows";
   static constexpr std::string_view copy_function = "firesteel_sink";
 

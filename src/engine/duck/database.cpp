@@ -27,6 +27,8 @@ constexpr std::string_view settings[] = {
     // The analyzer has limits of its own.
     "max_expression_depth = 1000000",
     "parquet_metadata_cache = true",
+    // The kernel reads ahead in local files, and doing it again costs a tenth of a query's time.
+    "disable_parquet_prefetching = true",
 };
 
 }  // namespace

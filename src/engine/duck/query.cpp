@@ -66,12 +66,18 @@ std::string Query::add(ScalarCall call, Purity purity) {
   return fmt::format("{}({}::BIGINT", CallbackRegistry::scalar_function(purity), callbacks_.back());
 }
 
+std::string Query::add(std::shared_ptr<Gathering> gathering) {
+  callbacks_.push_back(database_.callbacks().add({std::move(gathering), failures_}));
+  return fmt::format("{}({}::BIGINT", CallbackRegistry::gathering_function, callbacks_.back());
+}
+
 std::string Query::add(RowSource source) {
   callbacks_.push_back(database_.callbacks().add({std::move(source), failures_}));
   return fmt::format("{}({})", CallbackRegistry::table_function, callbacks_.back());
 }
 
 std::string Query::add(FileSource source) {
+  reads_remote_files_ = true;
   callbacks_.push_back(database_.callbacks().add({std::move(source), failures_}));
   return fmt::format("{}: {}", file_source_option, callbacks_.back());
 }
@@ -85,6 +91,7 @@ void Query::read_chunks(const std::string& sql, std::span<const DataType> types,
                         const std::function<void(const duck::DataChunk&)>& sink) {
   try {
     duck::Connection connection = database_.connect();
+    if (reads_remote_files_) connection.GetConfig().SetOption("disable_parquet_prefetching", "false");
     duck::QueryResult result = connection.Execute(sql);
     require_types(connection, result, types);
     try {
@@ -112,6 +119,11 @@ Table Query::read_all(const std::string& sql, const std::vector<DataType>& types
   Table table(std::move(fields));
   read(sql, types, [&](const Batch& batch) { table.append(batch); });
   return table;
+}
+
+uint64_t Query::memory_limit() {
+  const Table limit = read_all("SELECT parse_formatted_bytes(current_setting('memory_limit'))::BIGINT", {TypeId::Long});
+  return limit.views()[0].at<int64_t>(0);
 }
 
 std::string Query::keep(const std::string& subquery) {

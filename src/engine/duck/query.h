@@ -24,6 +24,8 @@ class Query {
 
   // Gives SQL that calls it once its arguments and a closing parenthesis are added, each argument after a comma.
   std::string add(ScalarCall call, Purity purity);
+  // Likewise, for an aggregate of a value and a key.
+  std::string add(std::shared_ptr<Gathering> gathering);
   // Gives SQL for a FROM clause.
   std::string add(RowSource source);
   // Gives a field for the struct that names a file to DuckDB's readers, beside its `filename`.
@@ -39,6 +41,8 @@ class Query {
   void run(const std::string& sql);
   // The result must have exactly the sink's types.
   void pour(const std::string& sql, RowSink sink);
+  // In bytes.
+  uint64_t memory_limit();
   // Runs a subquery, and names a table that has its rows until the query ends.
   std::string keep(const std::string& subquery);
 
@@ -48,6 +52,7 @@ class Query {
   Failures failures_;
   std::vector<int64_t> callbacks_;
   std::vector<std::string> tables_;
+  bool reads_remote_files_ = false;
 };
 
 }  // namespace firesteel::engine

@@ -48,17 +48,31 @@ void add_needs(const Expr& expr, Needs& needs) {
   }
 }
 
-Fragment with_index(const Fragment& fragment, const Columns& columns) {
+// Counts the rows of each partition as they pass.
+std::string counter_sql(ExpressionSql& sql, const Partitioning& partitions) {
+  const auto count = [seen = std::make_shared<std::vector<int64_t>>(partitions.count)](const Batch& batch,
+                                                                                       ColumnWriter& result) {
+    for (size_t row = 0; row < batch.rows; ++row)
+      result.cells<int64_t>()[row] = seen->at(batch.columns[0].at<int32_t>(row))++;
+  };
+  return sql.native(count, {TypeId::Int}, {column_name(*partitions.column)}, TypeId::Long, Purity::Volatile);
+}
+
+// A window without keys needs no sort, and has one thread take all rows in their order.
+std::string index_sql(ExpressionSql& sql, const Placement& placement) {
+  const std::optional<ColumnId>& partition = placement.partitions.column;
+  if (placement.order.arrives)
+    return partition ? fmt::format("lag({}, 0) OVER ()", counter_sql(sql, placement.partitions))
+                     : "row_number() OVER () - 1";
+  return fmt::format("row_number() OVER ({} {}) - 1", partition ? "PARTITION BY " + column_name(*partition) : "",
+                     window_order(placement.order));
+}
+
+Fragment with_index(ExpressionSql& sql, const Fragment& fragment, const Columns& columns) {
   Placement placement = fragment.placement;
   SelectList select;
   select.pass(columns).pass(placement);
-  const std::optional<ColumnId>& partition = placement.partitions.column;
-  // A window without keys streams, and so keeps the order.
-  const bool streams = !partition && placement.order.arrives;
-  placement.index = select.add(fmt::format("row_number() OVER ({} {}) - 1",
-                                           partition ? "PARTITION BY " + column_name(*partition) : "",
-                                           streams ? "" : window_order(placement.order)));
-  placement.order.arrives = streams;
+  placement.index = select.add(index_sql(sql, placement));
   return {select.from(fragment.from), placement};
 }
 
@@ -190,7 +204,7 @@ Input::Input(Lowering& lowering, const PlanPtr& input, const Exprs& exprs, const
   Needs own;
   for (const ExprPtr& expr : exprs) add_needs(*expr, own);
   Fragment fragment = lowering.lower(*input, needs | own);
-  if (own.index && !fragment.placement.index) fragment = with_index(fragment, columns);
+  if (own.index && !fragment.placement.index) fragment = with_index(sql, fragment, columns);
   placement = fragment.placement;
   // DuckDB computes a subquery by a join.
   if (any_has(exprs, HasSubquery)) placement.order.arrives = false;

@@ -12,7 +12,8 @@ using namespace plan;
 
 struct FilePartitions {
   int32_t first;
-  int64_t rows_each;  // of a file that is split
+  int64_t rows_each;    // of a file that is split
+  int64_t rows_before;  // of other files in its first partition
 };
 
 // Spark's rule: small files share a partition, and a large one is split, so that each core has some.
@@ -27,6 +28,7 @@ std::vector<FilePartitions> assign_partitions(const FileSet& files, const FileRo
 
   std::vector<FilePartitions> assigned;
   int64_t filled = most;
+  int64_t rows_before = 0;
   count = 0;
   for (const DataFile& file : files.files) {
     const auto size = static_cast<int64_t>(file.size);
@@ -36,11 +38,12 @@ std::vector<FilePartitions> assign_partitions(const FileSet& files, const FileRo
     if (splits > cores) splits = (splits + cores - 1) / cores * cores;  // so that no core idles in the last round
     if (filled + size > most) {
       ++count;
-      filled = 0;
+      filled = rows_before = 0;
     }
     const bool is_exact = extent.split == FileExtent::Split::AtOffsets && splits == needed;
     const int64_t rows_each = is_exact ? most : static_cast<int64_t>(extent.row_end) / splits + 1;
-    assigned.push_back({static_cast<int32_t>(count - 1), splits == 1 ? INT64_MAX : rows_each});
+    assigned.push_back({static_cast<int32_t>(count - 1), splits == 1 ? INT64_MAX : rows_each, rows_before});
+    rows_before += static_cast<int64_t>(extent.row_end);
     count += splits - 1;
     filled += size + open_cost;
   }
@@ -70,17 +73,27 @@ Placement place_rows(Lowering& lowering, const FileSet& files, const FileRows& r
     placement.file_name = select.add(
         by_file(sql, rows, TypeId::String, [&](size_t file) { return Value{file_uri(files.files[file].path)}; }));
   }
-  std::vector<FilePartitions> assigned = assign_partitions(files, rows, lowering.settings, placement.partitions.count);
-  if (!needs.partition || placement.partitions.count == 1) return placement;
-  const auto partition_of = [assigned = std::move(assigned)](const Batch& batch, ColumnWriter& result) {
-    for (size_t row = 0; row < batch.rows; ++row) {
-      const FilePartitions& file = assigned[batch.columns[0].at<int64_t>(row)];
-      result.cells<int32_t>()[row] =
-          file.first + static_cast<int32_t>(batch.columns[1].at<int64_t>(row) / file.rows_each);
-    }
+  const std::vector<FilePartitions> assigned =
+      assign_partitions(files, rows, lowering.settings, placement.partitions.count);
+  const auto add_column = [&](TypeId type, auto value_of) {
+    const auto fill = [assigned, value_of](const Batch& batch, ColumnWriter& result) {
+      for (size_t row = 0; row < batch.rows; ++row) {
+        const auto value = value_of(assigned[batch.columns[0].at<int64_t>(row)], batch.columns[1].at<int64_t>(row));
+        result.cells<std::remove_const_t<decltype(value)>>()[row] = value;
+      }
+    };
+    return select.add(sql.native(fill, {TypeId::Long, TypeId::Long}, {rows.file, rows.row}, type, Purity::Infallible));
   };
-  placement.partitions.column = select.add(
-      sql.native(partition_of, {TypeId::Long, TypeId::Long}, {rows.file, rows.row}, TypeId::Int, Purity::Infallible));
+  if (needs.partition && placement.partitions.count > 1) {
+    placement.partitions.column = add_column(TypeId::Int, [](const FilePartitions& file, int64_t row) {
+      return file.first + static_cast<int32_t>(row / file.rows_each);
+    });
+  }
+  const auto counts_rows = [](const FileExtent& extent) { return extent.split == FileExtent::Split::Evenly; };
+  if (needs.index && std::ranges::all_of(rows.extents, counts_rows)) {
+    placement.index = add_column(
+        TypeId::Long, [](const FilePartitions& file, int64_t row) { return file.rows_before + row % file.rows_each; });
+  }
   return placement;
 }
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "engine/lowering/expression_sql.h"
+#include "engine/lowering/aggregate_sql.h"
 #include "functions/functions.h"
 
 namespace firesteel::engine {
@@ -17,22 +17,6 @@ Texts names_of(std::span<const ColumnId> ids) {
   Texts names;
   for (const ColumnId id : ids) names.push_back(column_name(id));
   return names;
-}
-
-// "f(arguments ORDER BY ...) FILTER (...)". Rows that tie in the call's own order go by `tie_breakers`.
-std::string aggregate_sql(ExpressionSql& sql, const AggregateCall& call, std::span<const ExprPtr> children,
-                          const std::vector<OrderKey>& tie_breakers) {
-  const size_t argument_count = children.size() - call.order.size() - (call.has_filter ? 1 : 0);
-  Texts arguments;
-  Texts order;
-  for (size_t i = 0; i < argument_count; ++i) arguments.push_back(sql.write(*children[i]));
-  for (size_t i = 0; i < call.order.size(); ++i) {
-    order.push_back(sql.write(*children[argument_count + i]) + " " + direction_sql(call.order[i]));
-  }
-  if (!tie_breakers.empty() && !call.distinct) order.push_back(order_keys_sql(tie_breakers));
-  return fmt::format("{}({}{}{}{}){}", call.function, call.distinct ? "DISTINCT " : "", joined(arguments),
-                     order.empty() ? "" : " ORDER BY " + joined(order), call.ignore_nulls ? " IGNORE NULLS" : "",
-                     call.has_filter ? " FILTER (WHERE " + sql.write(*children.back()) + ")" : "");
 }
 
 std::string group_by(const Aggregate& aggregate, const Texts& keys) {
@@ -92,32 +76,39 @@ struct WindowKeys {
   std::vector<OrderKey> total_order;  // `order`, then that of the input, as Spark's sort is stable
 };
 
+// Without its closing parenthesis.
+std::string over_sql(const Texts& partition, const std::vector<OrderKey>& order) {
+  return fmt::format(" OVER ({} {}", partition.empty() ? "" : "PARTITION BY " + joined(partition),
+                     window_order({order}));
+}
+
 std::string window_sql(ExpressionSql& sql, const Expr& expr, const WindowKeys& keys) {
   const WindowCall& window = *expr.as<WindowCall>();
   const Frame& frame = window.frame;
-  // More keys would change which rows are peers in a range, so there it is the function that gets them.
   const bool breaks_ties = sees_ties(window) && keys.total_order.size() > keys.order.size();
   const std::vector<OrderKey>& order = breaks_ties && frame.counts_rows ? keys.total_order : keys.order;
   const auto arguments =
       std::span(expr.children).first(expr.children.size() - window.partition_keys - window.order.size());
-  const std::vector<OrderKey> own_order =
-      breaks_ties && !frame.counts_rows ? keys.total_order : std::vector<OrderKey>();
   const AggregateCall& call = window.function;
+  // More keys would change which rows are peers in a range. A list sorts its own values. The others pick by position,
+  // and DuckDB sorts once for windows whose orders begin alike, so a second window can decide the order of the peers.
+  const bool orders_peers = breaks_ties && !frame.counts_rows;
+  const bool sorts_itself = orders_peers && call.function == "list";
   // Over a window, DuckDB's first and last are no aggregates and take no filter, but they can skip nulls.
   const bool skips_rows = call.has_filter && (call.function == "first" || call.function == "last");
   std::string text =
-      skips_rows
-          ? fmt::format("{}_value(CASE WHEN {} THEN struct_pack(value := {}) END {} IGNORE NULLS)", call.function,
-                        sql.write(*arguments[1]), sql.write(*arguments[0]), window_order({own_order}))
-          : aggregate_sql(sql, call, arguments, own_order);
-  text += " OVER (";
-  if (!keys.partition.empty()) text += "PARTITION BY " + joined(keys.partition);
-  if (!order.empty()) text += " ORDER BY " + order_keys_sql(order);
+      skips_rows ? fmt::format("{}_value(CASE WHEN {} THEN struct_pack(value := {}) END IGNORE NULLS)", call.function,
+                               sql.write(*arguments[1]), sql.write(*arguments[0]))
+                 : aggregate_sql(sql, call, arguments, sorts_itself ? keys.total_order : std::vector<OrderKey>());
+  text += over_sql(keys.partition, order);
   if (!window.function.rejects_frame) {
     text += fmt::format(" {} BETWEEN {} AND {}", frame.counts_rows ? "ROWS" : "RANGE", bound_sql(sql, frame.lower),
                         bound_sql(sql, frame.upper));
   }
   text = skips_rows ? fmt::format("struct_extract_at({}), 1)", text) : text + ")";
+  if (orders_peers && !sorts_itself)
+    text =
+        fmt::format("CASE WHEN row_number(){}) % 1 = 0 THEN {} END", over_sql(keys.partition, keys.total_order), text);
   return fmt::format("CAST({} AS {})", text, type_sql(expr.type));
 }
 
@@ -138,8 +129,7 @@ Fragment lower(Lowering& lowering, const Node& node, const Aggregate& aggregate,
   for (size_t i = 0; i < keys.size(); ++i) select.define(node.defined[i]->id, keys[i]);
   for (size_t i = keys.size(); i < node.exprs.size(); ++i) {
     const ExprPtr& call = node.exprs[i];
-    const std::string text = aggregate_sql(input.sql, *call->as<AggregateCall>(), call->children,
-                                           sees_order(call) ? input.placement.order.keys : std::vector<OrderKey>());
+    const std::string text = grouped_sql(lowering, input, node, *call);
     select.define(node.defined[i]->id, fmt::format("CAST({} AS {})", text, type_sql(call->type)));
   }
   if (aggregate.grouping_sets) {
