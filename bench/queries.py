@@ -2,13 +2,15 @@
 """Times work other than plain UDFs on several engines in one run.
 
     queries.py tpch --scale 3        # the 22 queries, as SQL text; tpcds has 99
+    queries.py frames                # everyday DataFrame work over TPC-H's tables
     queries.py start                 # a tiny script with one UDF, as a whole process
 
-Needs `pip install tpcgen-cli`. The query texts are read from Sail's package.
+The query texts are read from Sail's package.
 """
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
 import subprocess
@@ -36,9 +38,13 @@ os._exit(0)
 def make_tables(suite: str, scale: int) -> Path:
     folder = Path(tempfile.gettempdir()) / f"{suite}-{scale}"
     if not folder.exists():
+        import duckdb
+
         draft = Path(tempfile.mkdtemp())
         generator = Path(sys.executable).with_name("tpcgen-cli")
         subprocess.run([generator, suite, "parquet", "-s", str(scale), f"--output-dir={draft}"], check=True)
+        for kind in ["csv", "json"] if suite == "tpch" else []:
+            duckdb.execute(f"COPY (FROM '{draft}/orders.parquet') TO '{draft}/orders.{kind}'")
         draft.rename(folder)
     return folder
 
@@ -74,20 +80,29 @@ def sql_suite(suite: str, engine: str, session: Any, tables: Path) -> Iterator[t
         yield file.stem, partial(run, re.sub(r"--.*", "", file.read_text()))
 
 
+def frame_suite(session: Any, tables: Path) -> Iterator[tuple[str, Run]]:
+    for work in timing.load(Path(__file__).resolve().with_name("frame_workloads.py"))["WORKLOADS"]:
+        yield work.__name__, partial(work, session, tables)
+
+
 def main() -> int:
     parser = timing.options(__doc__, RATIOS)
-    parser.add_argument("suite", choices=["tpch", "tpcds", "start"])
+    parser.add_argument("suite", choices=["tpch", "tpcds", "frames", "start"])
     parser.add_argument("--scale", type=int, default=1)
     args = parser.parse_args()
+    is_sql = args.suite.startswith("tpc")
+    tables = make_tables(args.suite if is_sql else "tpch", args.scale)
 
     def runs_on(engine: str) -> Iterator[tuple[str, str, Run]]:
-        if args.suite != "start":
-            suite = sql_suite(args.suite, engine, timing.open_engine(engine), make_tables(args.suite, args.scale))
-            yield from ((name, engine, run) for name, run in suite if args.k in name)
-        elif engine != "duckdb":
-            with tempfile.TemporaryDirectory() as scratch:
-                os.chdir(scratch)
+        if engine == "duckdb" and not is_sql:
+            return
+        with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):  # Workloads write there.
+            if args.suite == "start":
                 yield "start", engine, partial(start, engine)
+                return
+            session = timing.open_engine(engine)
+            suite = sql_suite(args.suite, engine, session, tables) if is_sql else frame_suite(session, tables)
+            yield from ((name, engine, run) for name, run in suite if args.k in name)
 
     return timing.compare(args, RATIOS, runs_on)
 

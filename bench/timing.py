@@ -20,7 +20,7 @@ import engines
 
 Run = Callable[[], Any]
 Results = dict[str, dict[str, Any]]  # workload -> column -> figures
-TRUST = ["spark", "duckdb", "sail", "firesteel"]  # whose answer is taken as right
+TRUST = ["spark", "duckdb", "sail", "firesteel-on-spark", "firesteel"]  # whose answer is taken as right
 
 
 @dataclass
@@ -42,8 +42,16 @@ def options(doc: str | None, ratios: dict[str, Ratio]) -> argparse.ArgumentParse
         metavar="RATIO=N",
         help=f"of {', '.join(ratios)}; worst_RATIO=N holds for every workload",
     )
+    parser.add_argument("--save", type=Path, help="also write the seconds to this file, as JSON")
     parser.add_argument("--child-output", type=Path, help=argparse.SUPPRESS)
     return parser
+
+
+def load(file: Path) -> dict[str, Any]:
+    """Runs a file of workloads as a main script, so that its UDFs pickle by value."""
+    module: dict[str, Any] = {"__name__": "__main__"}
+    exec(compile(file.read_text(), str(file), "exec"), module)
+    return module
 
 
 def open_engine(engine: str) -> Any:
@@ -87,6 +95,9 @@ def compare(
             subprocess.run([*child, "--child-output", output.name], check=True)
             for name, row in json.load(output).items():
                 results.setdefault(name, {}).update(row)
+    if args.save:
+        seconds = {name: {column: run["s"] for column, run in row.items() if run} for name, row in results.items()}
+        args.save.write_text(json.dumps(seconds))
     return report(results, ratios, {label: float(goal) for label, goal in (want.split("=") for want in args.want)})
 
 

@@ -21,6 +21,9 @@ import timing
 from timing import Ratio, Run
 from workload import WORKLOADS, Workload
 
+WORKLOAD_FILE = Path(__file__).with_name("udf_workloads.py")
+ROWS = 4_000_000
+
 
 def opaque(name: str) -> bool:
     return WORKLOADS[name].opaque
@@ -36,8 +39,10 @@ RATIOS = {
     "vs_duckdb_sql": Ratio("firesteel/udf", ["duckdb/builtin"], compilable),
     "builtin_vs_peer": Ratio("firesteel/builtin", ["spark/builtin", "sail/builtin"], compilable),
     "opaque_vs_peer": Ratio("firesteel/udf", ["spark/udf", "sail/udf"], opaque),
+    "plugin_vs_spark_udf": Ratio("firesteel-on-spark/udf", ["spark/udf"], compilable),
+    "plugin_vs_spark_builtin": Ratio("firesteel-on-spark/udf", ["spark/builtin"], compilable),
 }
-FORMS = {"duckdb": ["builtin"]}  # the others run both
+FORMS = {"duckdb": ["builtin"], "firesteel-on-spark": ["udf"]}  # the others run both
 
 
 def make_table(sql: str, rows: int) -> Path:
@@ -68,7 +73,7 @@ def query(engine: str, session: Any, work: Workload, form: str, table: Path) -> 
         return None
     from pyspark.sql import functions as F
 
-    checked = form == "builtin" or work.opaque or engine != "firesteel"
+    checked = form == "builtin" or work.opaque or not engine.startswith("firesteel")
 
     def run() -> Any:
         nonlocal checked
@@ -90,12 +95,10 @@ def query(engine: str, session: Any, work: Workload, form: str, table: Path) -> 
 
 def main() -> int:
     parser = timing.options(__doc__, RATIOS)
-    parser.add_argument("file", nargs="?", type=Path, default=Path(__file__).with_name("udf_workloads.py"))
-    parser.add_argument("--rows", type=int, default=4_000_000)
+    parser.add_argument("file", nargs="?", type=Path, default=WORKLOAD_FILE)
+    parser.add_argument("--rows", type=int, default=ROWS)
     args = parser.parse_args()
-    module: dict[str, Any] = {"__name__": "__main__"}  # so that UDFs pickle by value
-    exec(compile(args.file.read_text(), str(args.file), "exec"), module)
-    table = make_table(module["TABLE"], args.rows)
+    table = make_table(timing.load(args.file)["TABLE"], args.rows)
 
     def runs_on(engine: str) -> Iterator[tuple[str, str, Run]]:
         session = timing.open_engine(engine)

@@ -10,23 +10,21 @@
 namespace firesteel {
 namespace {
 
-void copy_cell(const DataType& type, Storage storage, const ColumnView& from, size_t from_row, ColumnWriter& to,
-               size_t to_row) {
-  if (storage == Storage::Text) {
-    to.set_text(to_row, from.text(from_row));
-  } else if (storage == Storage::List) {
-    const ListCell list = from.at<ListCell>(from_row);
-    const size_t first = to.add_elements(to_row, list.length);
-    copy_rows(type.element().type, from.children[0], list.offset, to.child(0), first, list.length);
-  } else if (storage == Storage::Struct) {
-    for (size_t i = 0; i < from.children.size(); ++i) {
+void copy_text(const ColumnView& from, size_t from_row, ColumnWriter& to, size_t to_row) {
+  const TextCell& cell = from.at<TextCell>(from_row);
+  if (cell.view().size() > TextCell::inline_size) return to.set_text(to_row, cell.view());
+  to.cells<TextCell>()[to_row] = cell;
+}
+
+void copy_nested(const DataType& type, const ColumnView& from, size_t from_row, ColumnWriter& to, size_t to_row) {
+  if (type.is(TypeId::Struct)) {
+    for (size_t i = 0; i < from.children.size(); ++i)
       copy_rows(type.fields()[i].type, from.children[i], from.cell_of(from_row), to.child(i), to_row, 1);
-    }
-  } else {
-    const size_t size = cell_size(storage);
-    const char* cell = static_cast<const char*>(from.cells) + from.cell_of(from_row) * size;
-    std::memcpy(to.cells<char>() + to_row * size, cell, size);
+    return;
   }
+  const ListCell list = from.at<ListCell>(from_row);
+  const size_t first = to.add_elements(to_row, list.length);
+  copy_rows(type.element().type, from.children[0], list.offset, to.child(0), first, list.length);
 }
 
 }  // namespace
@@ -86,12 +84,26 @@ void copy_rows(const DataType& type, const ColumnView& from, size_t from_row, Co
     std::memcpy(to.cells<char>() + to_row * size, static_cast<const char*>(from.cells) + from_row * size, count * size);
     if (from.validity == nullptr) return;
   }
-  for (size_t i = 0; i < count; ++i) {
-    if (from.is_null(from_row + i)) {
-      to.set_null(to_row + i);
-    } else if (!in_bulk) {
-      copy_cell(type, storage, from, from_row + i, to, to_row + i);
-    }
+  const auto each_row = [&](const auto& copy) {
+    for (size_t i = 0; i < count; ++i)
+      from.is_null(from_row + i) ? to.set_null(to_row + i) : copy(from_row + i, to_row + i);
+  };
+  const auto cells = [&]<class Cell>(Cell /*like*/) {
+    each_row([&](size_t source, size_t target) {
+      std::memcpy(to.cells<Cell>() + target, &from.at<Cell>(source), sizeof(Cell));
+    });
+  };
+  if (in_bulk) return each_row([](size_t, size_t) {});
+  if (storage == Storage::Text)
+    return each_row([&](size_t source, size_t target) { copy_text(from, source, to, target); });
+  if (storage > Storage::Text)
+    return each_row([&](size_t source, size_t target) { copy_nested(type, from, source, to, target); });
+  switch (cell_size(storage)) {
+    case 1: return cells(int8_t{});
+    case 2: return cells(int16_t{});
+    case 4: return cells(int32_t{});
+    case 8: return cells(int64_t{});
+    default: return cells(StoredInt128{});
   }
 }
 

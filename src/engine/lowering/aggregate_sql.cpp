@@ -15,22 +15,16 @@ struct CallParts {
     const size_t argument_count = children.size() - call.order.size() - (call.has_filter ? 1 : 0);
     for (size_t i = 0; i < argument_count; ++i) arguments.push_back(sql.write(*children[i]));
     for (size_t i = 0; i < call.order.size(); ++i)
-      order.emplace_back(sql.write(*children[argument_count + i]), direction_sql(call.order[i]));
+      order.emplace_back(sql.write(*children[argument_count + i]), call.order[i]);
     for (size_t i = 0; !call.distinct && i < tie_breakers.size(); ++i)
-      order.emplace_back(column_name(tie_breakers[i].column), direction_sql(tie_breakers[i].direction));
+      order.emplace_back(column_name(tie_breakers[i].column), tie_breakers[i].direction);
     if (call.has_filter) filter = " FILTER (WHERE " + sql.write(*children.back()) + ")";
   }
 
   Texts arguments;
-  std::vector<std::pair<std::string, std::string>> order;  // values and directions
+  SortKeys order;
   std::string filter;
 };
-
-bool surely_fits_in_memory(Lowering& lowering, const Node& node) {
-  constexpr double generous_row_size = 256;
-  const double rows = estimate_rows(node);
-  return rows <= few_rows || rows * generous_row_size < static_cast<double>(lowering.query.memory_limit());
-}
 
 }  // namespace
 
@@ -38,7 +32,7 @@ std::string aggregate_sql(ExpressionSql& sql, const AggregateCall& call, std::sp
                           const std::vector<OrderKey>& tie_breakers) {
   const CallParts parts(sql, call, children, tie_breakers);
   Texts order;
-  for (const auto& [value, direction] : parts.order) order.push_back(fmt::format("{} {}", value, direction));
+  for (const auto& [value, direction] : parts.order) order.push_back(value + " " + direction_sql(direction));
   return fmt::format("{}({}{}{}{}){}", call.function, call.distinct ? "DISTINCT " : "", joined(parts.arguments),
                      order.empty() ? "" : " ORDER BY " + joined(order), call.ignore_nulls ? " IGNORE NULLS" : "",
                      parts.filter);
@@ -49,7 +43,7 @@ std::string grouped_sql(Lowering& lowering, Input& input, const Node& node, cons
   const std::vector<OrderKey> row_order = call.sees_row_order ? input.placement.order.keys : std::vector<OrderKey>();
   const bool by_ordinal = call.order.empty() && row_order.size() == 1 && row_order[0].is_ordinal;
   const bool picks = by_ordinal && (call.function == "first" || call.function == "last");
-  const bool gathers = call.function == "list" && !row_order.empty() && surely_fits_in_memory(lowering, node);
+  const bool gathers = call.function == "list" && !row_order.empty() && lowering.surely_fits_in_memory(node);
   if (call.distinct || !(picks || gathers)) return aggregate_sql(input.sql, call, expr.children, row_order);
 
   const CallParts parts(input.sql, call, expr.children, row_order);
@@ -57,11 +51,7 @@ std::string grouped_sql(Lowering& lowering, Input& input, const Node& node, cons
     return fmt::format("arg_{}_null({}, {}){}", call.function == "first" ? "min" : "max", parts.arguments[0],
                        parts.order[0].first, parts.filter);
   }
-  Texts keys;
-  for (const auto& [value, direction] : parts.order) keys.push_back(fmt::format("{}, '{}'", value, direction));
-  // A text at the end keeps a short key from being made a bigint.
-  const std::string key =
-      by_ordinal ? parts.order[0].first : fmt::format("create_sort_key({}, '', 'ASC NULLS FIRST')", joined(keys));
+  const std::string key = by_ordinal ? parts.order[0].first : binary_key_sql(parts.order);
   const auto gathering =
       std::make_shared<Gathering>(expr.children[0]->type, by_ordinal ? TypeId::Long : TypeId::Binary);
   return with_arguments(lowering.query.add(gathering), {parts.arguments[0], key}) + parts.filter;

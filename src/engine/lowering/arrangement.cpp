@@ -75,6 +75,7 @@ Fragment lower(Lowering& lowering, const Node& node, const Sort& sort, const Nee
 }
 
 Fragment lower(Lowering& lowering, const Node& node, const Limit& limit, const Needs& needs) {
+  if (std::optional<Fragment> early = try_first_rows(lowering, node, needs)) return std::move(*early);
   const bool keeps = limit.keeps_partitions;
   Fragment input =
       lowering.lower(*node.input(), {true, keeps && needs.partition, keeps && needs.index, needs.file_name});

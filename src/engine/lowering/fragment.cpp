@@ -49,6 +49,14 @@ std::string SelectList::from(std::string_view rest) const {
   return fmt::format("({} FROM {})", select_clause(items_), rest);
 }
 
+std::string binary_key_sql(const SortKeys& keys) {
+  Texts arguments;
+  for (const auto& [value, direction] : keys)
+    arguments.push_back(fmt::format("{}, '{}'", value, direction_sql(direction)));
+  // The text at the end keeps a short key from being made a bigint.
+  return fmt::format("create_sort_key({}, '', 'ASC NULLS FIRST')", joined(arguments));
+}
+
 std::string order_keys_sql(const std::vector<OrderKey>& keys) {
   Texts texts;
   for (const OrderKey& key : keys) texts.push_back(column_name(key.column) + " " + direction_sql(key.direction));

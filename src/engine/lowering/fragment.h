@@ -79,6 +79,10 @@ class SelectList {
   plan::ColumnSet ids_;
 };
 
+using SortKeys = std::vector<std::pair<std::string, plan::SortDirection>>;
+
+// One binary value, never null, that sorts as the keys do.
+std::string binary_key_sql(const SortKeys& keys);
 std::string order_keys_sql(const std::vector<OrderKey>& keys);
 // " ORDER BY ..." where the rows would not come in order without it.
 std::string order_by_if_needed(const RowOrder& order);

@@ -82,6 +82,18 @@ std::string over_sql(const Texts& partition, const std::vector<OrderKey>& order)
                      window_order({order}));
 }
 
+// What follows FROM to keep the first row of each partition. Where there is one key and its nulls come last, DuckDB
+// groups the rows rather than sorts them.
+std::string first_of_each(Lowering& lowering, const Node& node, const Texts& partition,
+                          const std::vector<OrderKey>& order) {
+  if (order.empty() || estimate_rows(node) <= few_rows || !lowering.surely_fits_in_memory(node))
+    return fmt::format(" QUALIFY row_number(){}) = 1", over_sql(partition, order));
+  SortKeys keys;
+  for (const OrderKey& key : order) keys.emplace_back(column_name(key.column), key.direction);
+  return fmt::format(" QUALIFY row_number(){} ORDER BY {} NULLS LAST) = 1", over_sql(partition, {}),
+                     order.size() == 1 && order[0].is_ordinal ? keys[0].first : binary_key_sql(keys));
+}
+
 std::string window_sql(ExpressionSql& sql, const Expr& expr, const WindowKeys& keys) {
   const WindowCall& window = *expr.as<WindowCall>();
   const Frame& frame = window.frame;
@@ -144,6 +156,7 @@ Fragment lower(Lowering& lowering, const Node& node, const Aggregate& aggregate,
 Fragment lower(Lowering& lowering, const Node& node, const Window& /*window*/, const Needs& needs) {
   const WindowCall& shared = *node.exprs[0]->as<WindowCall>();
   if (shared.function.python) return lower_python_window(lowering, node, needs);
+  const bool keeps_only_first = lowering.only_first.erase(node.defined[0]->id) > 0;
   const bool needs_order = needs.order || std::ranges::any_of(node.exprs, [](const ExprPtr& call) {
                              return sees_ties(*call->as<WindowCall>());
                            });
@@ -167,7 +180,11 @@ Fragment lower(Lowering& lowering, const Node& node, const Window& /*window*/, c
         shared.partition_keys == 0 && (!shared.order.empty() || input.placement.order.was_asked_for);
   }
   SelectList select;
-  for (size_t i = 0; i < node.exprs.size(); ++i)
+  if (keeps_only_first) {
+    select.define(node.defined[0]->id, "1::INTEGER");
+    input.from += first_of_each(lowering, node, keys.partition, keys.total_order);
+  }
+  for (size_t i = keeps_only_first ? 1 : 0; i < node.exprs.size(); ++i)
     select.define(node.defined[i]->id, window_sql(input.sql, *node.exprs[i], keys));
   return {select.pass(node.output).pass(placement).from(input.from), placement};
 }
@@ -198,8 +215,7 @@ Fragment lower(Lowering& lowering, const Node& node, const Deduplicate& /*dedupl
   const RowOrder& order = input.placement.order;
   if (goes_by_first_row(placement))
     placement.order.keys.insert(placement.order.keys.begin(), order.keys.begin(), order.keys.end());
-  const std::string rest = fmt::format("{} QUALIFY row_number() OVER ({} {}) = 1", input.from,
-                                       names.empty() ? "" : "PARTITION BY " + joined(names), window_order(order));
+  const std::string rest = input.from + first_of_each(lowering, node, names, order.keys);
   return {select.pass(node.output).pass(placement).from(rest), placement};
 }
 

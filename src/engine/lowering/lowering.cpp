@@ -13,6 +13,18 @@ Fragment Lowering::lower(const plan::Node& node, const Needs& needs) {
   return std::visit([&](const auto& kind) { return engine::lower(*this, node, kind, needs); }, node.kind);
 }
 
+Fragment Lowering::keep(const Fragment& rows, const plan::Columns& columns) {
+  Fragment kept{query.keep(SelectList().pass(columns).pass(rows.placement).from(rows.from)), rows.placement};
+  kept.placement.order.arrives = rows.placement.order.keys.empty();
+  return kept;
+}
+
+bool Lowering::surely_fits_in_memory(const plan::Node& node) {
+  constexpr double generous_row_size = 256;
+  const double rows = estimate_rows(node);
+  return rows <= few_rows || rows * generous_row_size < static_cast<double>(query.memory_limit());
+}
+
 std::string Lowering::statement(const plan::Node& plan) {
   Texts columns;
   for (const plan::ColumnPtr& column : plan.output) columns.push_back(column_name(column->id));

@@ -34,7 +34,14 @@ struct Lowering {
   // The tables that hold the rows of Shared operators, by number.
   std::unordered_map<size_t, Fragment> shared_rows;
 
+  // Results of row_number() of which a filter right above keeps only the 1.
+  plan::ColumnSet only_first;
+
   Fragment lower(const plan::Node& node, const Needs& needs);
+  // Computes the rows now, into a table that lasts through the statements of the query.
+  Fragment keep(const Fragment& rows, const plan::Columns& columns);
+  // Whether the rows that the operator reads may go where they cannot spill.
+  bool surely_fits_in_memory(const plan::Node& node);
   // The statement that gives the plan's output in order.
   std::string statement(const plan::Node& plan);
 };
@@ -75,6 +82,8 @@ Fragment lower(Lowering& lowering, const plan::Node& node, const plan::SetOperat
 Fragment lower(Lowering& lowering, const plan::Node& node, const plan::Sort& sort, const Needs& needs);
 Fragment lower(Lowering& lowering, const plan::Node& node, const plan::Limit& limit, const Needs& needs);
 Fragment lower(Lowering& lowering, const plan::Node& node, const plan::Repartition& repartition, const Needs& needs);
+// first_rows.cpp, for a Limit. Nothing where the whole input is needed.
+std::optional<Fragment> try_first_rows(Lowering& lowering, const plan::Node& node, const Needs& needs);
 
 // Where the rows of an operator stand that gives one for each value of these columns.
 Placement by_keys(const plan::Node& node, const Needs& needs, std::span<const plan::ColumnPtr> keys);

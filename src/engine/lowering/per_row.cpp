@@ -35,6 +35,24 @@ bool follows_nondeterministic_udf(const Node& node) {
   return (node.is<Project>() || node.is<EvalUdfs>()) && follows_nondeterministic_udf(*node.input());
 }
 
+// Whether the conditions drop all rows but the first of each of the window's partitions, before any of them can fail.
+bool keeps_only_first(const Exprs& conditions, const Node& window) {
+  if (!window.is<Window>() || window.exprs.size() > 1 || any_has(conditions, HasRowProperty)) return false;
+  if (window.exprs[0]->as<WindowCall>()->function.function != "row_number") return false;
+  for (const ExprPtr& condition : conditions) {
+    if (condition->has(CanFail | Nondeterministic)) return false;
+    const auto* call = condition->as<Call>();
+    if (call == nullptr || condition->children.size() != 2) continue;
+    const auto* bound = condition->children[1]->as<Literal>();
+    if (bound == nullptr || !same_expr(*condition->children[0], *window.defined[0]->ref)) continue;
+    const std::string& name = call->routine->name;
+    if (((name == "=" || name == "<=") && bound->value == Value{int64_t{1}}) ||
+        (name == "<" && bound->value == Value{int64_t{2}}))
+      return true;
+  }
+  return false;
+}
+
 // The rows that follow are no longer those that the index counted.
 Needs without_index(Needs needs) {
   needs.index = false;
@@ -66,6 +84,7 @@ Fragment lower(Lowering& lowering, const Node& node, const Filter& /*filter*/, c
     source = next->input();
   }
   if (source->is<FileScan>()) source = prune_files(lowering, source, pruning);
+  if (keeps_only_first(conditions, *source)) lowering.only_first.insert(source->defined[0]->id);
   Input input(lowering, source, conditions, without_index(needs));
 
   // DuckDB reorders the conditions of one WHERE, but does not move one that can fail into a subquery.

@@ -290,8 +290,16 @@ std::set<Ref, ValueLess> set_of(const DataType& type, Ref array) {
 }
 
 Refs without_repeats(const DataType& type, Refs refs) {
-  std::set<Ref, ValueLess> seen(ValueLess{&type});
-  std::erase_if(refs, [&](Ref element) { return !seen.insert(element).second; });
+  // Most arrays have so few distinct values that a search costs less than a set.
+  constexpr size_t few = 16;
+  std::set<Ref, ValueLess> others(ValueLess{&type});
+  size_t kept = 0;
+  for (const Ref element : refs) {
+    const auto is_same = [&](Ref earlier) { return compare(type, earlier, element) == 0; };
+    if (std::ranges::any_of(std::span(refs).first(std::min(kept, few)), is_same)) continue;
+    if (kept < few || others.insert(element).second) refs[kept++] = element;
+  }
+  refs.resize(kept);
   return refs;
 }
 
