@@ -3,6 +3,8 @@
 #include <cmath>
 #include <compare>
 
+#include "runtime/python/datetime/objects.h"
+
 namespace firesteel::compiler {
 namespace {
 
@@ -28,6 +30,7 @@ std::optional<std::weak_ordering> order_of(python::Value cell, const DataType& t
   }
   if (const auto* text = std::get_if<std::string>(&constant.content))
     return cell.is(Kind::Str) ? std::optional(python::Str::from(cell).text <=> *text) : std::nullopt;
+  if (cell.is(Kind::Date) && type.is(TypeId::Date)) return int64_t{python::days_of(cell)} <=> constant.integer();
   if (!cell.is(python::integer_kinds)) return std::nullopt;
   if (const auto* truth = std::get_if<bool>(&constant.content)) return (cell.payload != 0) <=> *truth;
   return Int128{cell.as_int()} <=> (type.is(TypeId::Decimal) ? constant.unscaled() : constant.integer());
