@@ -11,6 +11,7 @@
 #include "engine/rdd/files.h"
 #include "engine/rdd/frames.h"
 #include "engine/rdd/operators.h"
+#include "engine/temp_folder.h"
 
 namespace nb = nanobind;
 
@@ -157,6 +158,11 @@ std::optional<size_t> known_partitions(const Rdd& of) {
 }  // namespace
 
 void bind_rdds(nb::module_& module) {
+  using Folder = ProcessBound<engine::TempFolder>;
+  nb::class_<Folder>(module, "TempFolder")
+      .def(nb::new_([](const std::string& parents) { return Folder(std::make_unique<engine::TempFolder>(parents)); }))
+      .def_prop_ro("path", [](const Folder& self) { return self->path(); });
+
   nb::class_<Context>(module, "RddContext").def(nb::init<const Workers&, size_t, int64_t, const std::string&>());
 
   nb::class_<Rdd> type(module, "Rdd");

@@ -21,9 +21,11 @@
 namespace firesteel::engine {
 
 struct SharedState {
-  Database& database() {
+  Database& database(const plan::Settings& settings) {
     const std::scoped_lock lock(opening);
-    return opened ? *opened : opened.emplace();
+    if (!opened) opened.emplace(settings);
+    opened->limit_memory(settings);
+    return *opened;
   }
 
   std::mutex opening;
@@ -105,7 +107,7 @@ class Session final : public connect::Backend, private Queries {
   struct Execution {
     Execution(Session& session, const Request& request)
         : udfs(session.compiler_, request.settings, request.cancellation),
-          query(session.shared_->database(), request.cancellation),
+          query(session.shared_->database(request.settings), request.cancellation),
           lowering{query, request.settings, udfs, session.footers_} {}
 
     UdfRunner udfs;

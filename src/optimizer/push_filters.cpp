@@ -55,6 +55,26 @@ Substitutions passable_columns(const Node& node) {
   return columns;
 }
 
+// `a = b` and `a < 3` give `b < 3`, for each b of the side.
+Exprs carried_over(const Exprs& keys, const Exprs& known, const ColumnSet& side) {
+  const auto is_comparison = [](const Expr& condition, std::initializer_list<std::string_view> names) {
+    return condition.as<Call>() != nullptr && std::ranges::count(names, condition.as<Call>()->routine->name) > 0;
+  };
+  Exprs found;
+  for (const ExprPtr& key : keys) {
+    if (!is_comparison(*key, {"="}) || plain_columns(key->children).size() != 2) continue;
+    const size_t own = uses_only(key->children[0], side) ? 0 : 1;
+    const ExprPtr& other = key->children[1 - own];
+    if (!uses_only(key->children[own], side) || uses_only(other, side)) continue;
+    for (const ExprPtr& condition : known) {
+      if (is_comparison(*condition, {"=", "<", "<=", ">", ">="}) && same_expr(*condition->children[0], *other) &&
+          condition->children[1]->as<Literal>() != nullptr)
+        found.push_back(with_children(condition, {key->children[own], condition->children[1]}));
+    }
+  }
+  return found;
+}
+
 class Pusher {
  public:
   explicit Pusher(const Context& context) : context_(context) {}
@@ -109,6 +129,8 @@ class Pusher {
       append(filters, take_if(join.exprs, has_subquery));
       append(join.exprs, std::exchange(above, {}));
     }
+    // DuckDB does this itself, but not through an outer join whose conditions have been moved below it.
+    if (type == JoinType::Left) append(join.exprs, carried_over(join.exprs, above, ids_of(join.inputs[1]->output)));
     for (size_t side = 0; side < 2; ++side) {
       const ColumnSet columns = ids_of(join.inputs[side]->output);
       const bool keeps_unmatched = may_be_unmatched(type, 1 - side) || (type == JoinType::Anti && side == 0);

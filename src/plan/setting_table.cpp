@@ -14,6 +14,7 @@ constexpr SettingInfo settings[] = {
     {"spark.sql.caseSensitive", Flag, "false"},
     {"spark.sql.session.timeZone", TimeZone},
     {"spark.firesteel.compile", Choice, "auto", "auto, always, never"},
+    {"spark.firesteel.memory", Bytes},
     {"spark.default.parallelism", Count},
     {"spark.driver.maxResultSize", Bytes, "1g"},
     {"spark.master", Text, "local[*]"},

@@ -7,9 +7,7 @@ import getpass
 import itertools
 import os
 import re
-import shutil
 import sys
-import tempfile
 import threading
 import time
 import uuid
@@ -64,11 +62,16 @@ def _task_threads(master: str) -> int:
     return max(1, min(int(asked[1] or 1), cores)) if asked else cores
 
 
+def _bytes_in(size: str, plain_unit: str) -> int | None:
+    found = re.fullmatch(r"(\d+)([kmgt]?)b?", size.strip().lower())
+    return int(found[1]) << 10 * "bkmgt".index(found[2] or plain_unit) if found else None
+
+
 def _memory_for_blocks(options: dict[str, str]) -> int:
-    """Half of the driver's memory, about as in Spark, where that would not strain the machine."""
-    size = re.fullmatch(r"(\d+)([kmgt]?)b?", options.get("spark.driver.memory", "1g").strip().lower())
-    asked = int(size[1]) << 10 * (1 + "kmgt".index(size[2] or "m")) if size else 1 << 30
-    return min(asked // 2, os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 4)
+    """Half of the driver's memory, about as in Spark, but at most an eighth of all that the engine may use."""
+    machine = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    driver = _bytes_in(options.get("spark.driver.memory", ""), "m") or 1 << 30
+    return min(driver // 2, (_bytes_in(options.get("spark.firesteel.memory", ""), "b") or machine) // 8)
 
 
 class Context(RddSources, JobControl):
@@ -162,7 +165,8 @@ class Context(RddSources, JobControl):
         self.rdd_ids = itertools.count()
         self._broadcast_numbers = itertools.count()
         self._process = os.getpid()
-        self._temp_dir = tempfile.mkdtemp(prefix="firesteel-")
+        self._temp_folder = native.TempFolder(self.options.get("spark.local.dir", ""))
+        self._temp_dir = self._temp_folder.path
         self.added = AddedFiles(os.path.join(self._temp_dir, "files"), self.read_file)
         self.workers = spare_workers.pop() if spare_workers else native.Workers(sys.executable)
         folders = {FILES_VARIABLE: self.added.root, "SPARK_LOCAL_DIRS": self._temp_dir}
@@ -211,7 +215,7 @@ class Context(RddSources, JobControl):
         else:
             self.workers.close()
         self.added.close()
-        shutil.rmtree(self._temp_dir, ignore_errors=True)
+        del self._temp_folder
 
     def require_running(self) -> None:
         if self not in self.running:

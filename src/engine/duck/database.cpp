@@ -2,23 +2,17 @@
 
 #include <fmt/core.h>
 
-#include <cstdlib>
+#include <algorithm>
 #include <duckdb_cpp.hpp>
-#include <system_error>
 
 #include "engine/duck/file_bridge.h"
+#include "engine/duck/query.h"
 #include "engine/duck/sql_text.h"
 
 namespace firesteel::engine {
 namespace {
 
-std::filesystem::path make_private_folder() {
-  std::string path = std::filesystem::temp_directory_path() / "firesteel-XXXXXX";
-  if (::mkdtemp(path.data()) == nullptr) throw std::system_error(errno, std::generic_category(), "cannot make " + path);
-  return path;
-}
-
-constexpr std::string_view settings[] = {
+constexpr std::string_view options[] = {
     "autoinstall_known_extensions = false",
     "autoload_known_extensions = false",
     "TimeZone = 'UTC'",
@@ -33,26 +27,44 @@ constexpr std::string_view settings[] = {
 
 }  // namespace
 
-Database::Database() : spill_folder_(make_private_folder()) {
+Database::Database(const plan::Settings& settings) : spill_folder_(settings.get("spark.local.dir").value_or("")) {
   // An exception from a function that was declared infallible, such as bad_alloc, must not end the session.
   instance_ = std::make_unique<duck::Instance>(":memory:", duck::StartupOptions().EnableDatabaseInvalidation(false));
   duck::Connection connection = connect();
-  for (const std::string_view setting : settings) connection.Execute(fmt::format("SET GLOBAL {}", setting)).Drain();
-  connection.Execute("SET GLOBAL temp_directory = " + quoted_text(spill_folder_.string())).Drain();
+  for (const std::string_view option : options) connection.Execute(fmt::format("SET GLOBAL {}", option)).Drain();
+  connection.Execute("SET GLOBAL temp_directory = " + quoted_text(spill_folder_.path())).Drain();
   callbacks_.register_functions(connection);
   register_file_bridge(connection, callbacks_);
+  // DuckDB knows the cgroup, and starts at four fifths of what it allows. Python and its workers need more than a
+  // fifth.
+  const Cancellation never;
+  const Table limit =
+      Query(*this, never)
+          .read_all("SELECT parse_formatted_bytes(current_setting('memory_limit'))::BIGINT", {TypeId::Long});
+  default_memory_ = limit.views()[0].at<int64_t>(0) / 8 * 7;
 }
 
-Database::~Database() {
-  instance_.reset();
-  std::error_code ignored;
-  std::filesystem::remove_all(spill_folder_, ignored);
+Database::~Database() = default;
+
+void Database::limit_memory(const plan::Settings& settings) {
+  constexpr std::string_view key = "spark.firesteel.memory";
+  constexpr uint64_t least = uint64_t{128} << 20;
+  const uint64_t all = settings.get(key) ? std::max<int64_t>(settings.number(key), 0) : default_memory_;
+  if (all < least)
+    throw analysis_error("INVALID_CONF_VALUE.REQUIREMENT", fmt::format("{} must be at least 128m.", key));
+  // The rest is for the blocks of RDDs, kernels and the batches that are on their way.
+  const uint64_t bytes = all / 4 * 3;
+  if (bytes == memory_limit_) return;
+  const Cancellation never;
+  Query(*this, never).run(fmt::format("SET GLOBAL memory_limit = '{}B'", bytes));
+  memory_limit_ = bytes;
 }
 
 duck::Connection Database::connect() {
   duck::Connection connection = instance_->Connect();
   // With less, the threads that read later pieces of an ordered result wait for the first.
-  connection.GetConfig().SetOption("streaming_buffer_size", "256MB");
+  const uint64_t buffer_size = std::clamp<uint64_t>(memory_limit_ / 8, 1 << 20, 256 << 20);
+  connection.GetConfig().SetOption("streaming_buffer_size", fmt::format("{}B", buffer_size));
   return connection;
 }
 

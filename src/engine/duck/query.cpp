@@ -19,6 +19,11 @@ Error as_spark_error(const duck::Exception& failure) {
   }
   if (text.starts_with("Out of Range Error"))
     return {ErrorKind::Arithmetic, "ARITHMETIC_OVERFLOW", failure.GetRawMessage()};
+  if (text.starts_with("Out of Memory Error")) {
+    return {ErrorKind::Execution, "UNABLE_TO_ACQUIRE_MEMORY",
+            fmt::format("This query needs more memory than spark.firesteel.memory allows, or more disk to spill to: {}",
+                        text.substr(0, text.find('\n')))};
+  }
   if (text.starts_with("Not implemented Error"))
     return unsupported(fmt::format("this query ({})", failure.GetRawMessage()));
   if (text.starts_with("Binder Error") || text.starts_with("Parser Error") || text.starts_with("INTERNAL"))
@@ -121,10 +126,7 @@ Table Query::read_all(const std::string& sql, const std::vector<DataType>& types
   return table;
 }
 
-uint64_t Query::memory_limit() {
-  const Table limit = read_all("SELECT parse_formatted_bytes(current_setting('memory_limit'))::BIGINT", {TypeId::Long});
-  return limit.views()[0].at<int64_t>(0);
-}
+uint64_t Query::memory_limit() { return database_.memory_limit(); }
 
 std::string Query::keep(const std::string& subquery) {
   tables_.push_back("kept_" + column_name(plan::new_column_id()));

@@ -116,3 +116,9 @@ def test_a_grouping_that_is_used_twice(spark):
     totals = spark.range(300_000).groupBy((F.col("id") % 5).alias("k")).agg(F.sum("id").alias("total"))
     pairs = totals.alias("a").join(totals.alias("b"), F.col("a.k") + 1 == F.col("b.k")).select("a.total", "b.total")
     assert sorted(pairs.collect()) == [(sum(range(k, 300_000, 5)), sum(range(k + 1, 300_000, 5))) for k in range(4)]
+
+
+def test_a_condition_on_a_key_reaches_the_other_side_of_a_left_join(spark):
+    left, right = spark.range(6).toDF("a"), spark.range(0, 6, 2).toDF("b")
+    found = left.join(right, F.col("a") == F.col("b"), "left").filter("a > 1 AND a <= 4")
+    assert found.collect() == [(2, 2), (3, None), (4, 4)]
