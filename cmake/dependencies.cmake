@@ -1,3 +1,24 @@
+# CMake's own errors name a library, and not the package that has it.
+block()
+  set(headers cctz/time_zone.h fmt/core.h unicode/uchar.h pcre2.h google/protobuf/message.h simdjson.h openssl/evp.h
+              libxml2/libxml/parser.h zstd.h zlib.h)
+  set(packages libcctz-dev libfmt-dev libicu-dev libpcre2-dev libprotobuf-dev libsimdjson-dev libssl-dev libxml2-dev
+               libzstd-dev zlib1g-dev)
+  foreach(header package IN ZIP_LISTS headers packages)
+    find_path(${package}_location ${header})
+  endforeach()
+  find_program(pkg-config_location NAMES pkg-config pkgconf)
+  find_program(protobuf-compiler_location protoc)
+  foreach(package ${packages} pkg-config protobuf-compiler)
+    if(NOT ${package}_location)
+      string(APPEND missing " ${package}")
+    endif()
+  endforeach()
+  if(missing)
+    message(FATAL_ERROR "Firesteel needs these system packages, as Debian and Ubuntu name them:${missing}")
+  endif()
+endblock()
+
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
