@@ -7,6 +7,7 @@
 #include <random>
 
 #include "common/data_type_json.h"
+#include "common/error.h"
 #include "jni/filter_questions.h"
 #include "jni/kernel_task.h"
 
@@ -71,9 +72,17 @@ JNINativeMethod method(const char* name, const char* signature) {
 CompiledUdf& udf_at(jlong handle) { return *std::bit_cast<CompiledUdf*>(handle); }
 KernelTask& task_at(jlong handle) { return *std::bit_cast<KernelTask*>(handle); }
 
+DataType parse_columns(const std::string& json) {
+  try {
+    return data_type_from_json(json);
+  } catch (const Error&) {
+    throw std::runtime_error("has a column of a type that kernels lack, such as a user-defined one");
+  }
+}
+
 // `columns` is a struct type with a field for each argument, named by its keyword, and last one for the result.
 jlong compile(JNIEnv* jvm, jbyteArray snapshot, jint mode, jbyteArray columns, jbyteArray time_zone) {
-  const DataType type = data_type_from_json(text_of(jvm, columns));
+  const DataType type = parse_columns(text_of(jvm, columns));
   compiler::UdfSignature signature{.mode = static_cast<compiler::UdfMode>(mode),
                                    .result = type.fields().back().type,
                                    .session_time_zone = text_of(jvm, time_zone)};

@@ -25,15 +25,40 @@ std::string_view bytes_at(const PackedColumn& packed, size_t cell) {
 
 bool continues_a_character(char byte) { return (static_cast<unsigned char>(byte) & 0xc0) == 0x80; }
 
-template <class Append>
-void pack_spans(size_t max_bytes, PackedColumn& packed, Append append) {
-  packed.cells.resize(packed.states.size() * sizeof(Span));
+void set_span(PackedColumn& packed, size_t cell, size_t offset, size_t size) {
+  const Span span{static_cast<uint32_t>(size), static_cast<uint32_t>(offset)};
+  std::memcpy(packed.cells.data() + cell * sizeof span, &span, sizeof span);
+}
+
+void pack_unsafe_rows(const DataType& type, const ColumnView& column, size_t max_bytes, PackedColumn& packed) {
+  packed.data.clear();
   for (size_t row = 0; row < packed.states.size(); ++row) {
     const size_t start = packed.data.size();
-    if (packed.states[row] == CellState::Value) append(row);
+    if (packed.states[row] == CellState::Value) write_unsafe_row(type, column, row, packed.data);
     if (packed.data.size() > max_bytes) throw OverBudget();
-    const Span span{static_cast<uint32_t>(packed.data.size() - start), static_cast<uint32_t>(start)};
-    std::memcpy(packed.cells.data() + row * sizeof span, &span, sizeof span);
+    set_span(packed, row, start, packed.data.size() - start);
+  }
+}
+
+void pack_texts(const ColumnView& column, size_t max_bytes, PackedColumn& packed) {
+  const std::span states(packed.states);
+  const std::span cells(static_cast<const TextCell*>(column.cells), states.size());
+  size_t bytes = 0;
+  for (size_t row = 0; row < states.size(); ++row)
+    bytes += states[row] == CellState::Value ? cells[row].view().size() : 0;
+  if (bytes > max_bytes) throw OverBudget();
+  packed.data.resize(bytes + TextCell::inline_size);
+  char* const data = packed.data.data();
+  for (size_t row = 0, offset = 0; row < states.size(); ++row) {
+    if (states[row] != CellState::Value) continue;
+    const std::string_view text = cells[row].view();
+    if (text.size() <= TextCell::inline_size) {
+      std::memcpy(data + offset, text.data(), TextCell::inline_size);  // A copy of a fixed size is no call.
+    } else {
+      std::memcpy(data + offset, text.data(), text.size());
+    }
+    set_span(packed, row, offset, text.size());
+    offset += text.size();
   }
 }
 
@@ -93,14 +118,13 @@ void pack(const DataType& type, const ColumnView& column, size_t max_bytes, Pack
   for (size_t row = 0; column.validity != nullptr && row < rows; ++row) {
     if (column.is_null(row) && packed.states[row] == CellState::Value) packed.states[row] = CellState::Null;
   }
-  packed.data.clear();
-  if (is_unsafe_row(type)) {
-    pack_spans(max_bytes, packed, [&](size_t row) { write_unsafe_row(type, column, row, packed.data); });
-  } else if (storage_of(type) == Storage::Text) {
-    pack_spans(max_bytes, packed, [&](size_t row) { packed.data += column.text(row); });
-  } else {
+  const bool is_text = storage_of(type) == Storage::Text;
+  if (!is_text && !is_unsafe_row(type)) {
     packed.cells.assign(static_cast<const char*>(column.cells), rows * cell_size(storage_of(type)));
+    return;
   }
+  packed.cells.resize(rows * sizeof(Span));
+  is_text ? pack_texts(column, max_bytes, packed) : pack_unsafe_rows(type, column, max_bytes, packed);
 }
 
 }  // namespace firesteel::jni

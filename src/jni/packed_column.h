@@ -49,6 +49,7 @@ class Unpacker {
 };
 
 // Packs the rows whose state is Value, and finds the nulls among them. Throws OverBudget past `max_bytes` of data.
+// `column` has no selection.
 void pack(const DataType& type, const ColumnView& column, size_t max_bytes, PackedColumn& packed);
 
 }  // namespace firesteel::jni

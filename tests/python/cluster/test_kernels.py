@@ -153,6 +153,13 @@ def test_a_udf_sees_what_another_has_done_to_their_list(spark):
     )
 
 
+def test_the_input_files_name_is_that_of_the_row(spark, tmp_path):
+    (tmp_path / "n.csv").write_text("1\n2\n")
+    table, double = spark.read.csv(str(tmp_path / "n.csv"), "n long"), F.udf(lambda n: n * 2, "long")
+    same_as_spark(spark, lambda: table.select(double("n"), F.input_file_name()), "python")
+    same_as_spark(spark, lambda: table.withColumn("file", F.input_file_name()).select(double("n"), "file"))
+
+
 def test_an_exception_is_the_users(spark):
     invert = F.udf(lambda n: 1 / (n - 7000), "double")
     with pytest.raises(PythonException, match="ZeroDivisionError"):

@@ -73,6 +73,26 @@ def test_a_wrong_setting_is_refused(spark):
 
 
 @pytest.fixture
+def other_spark(tmp_path):
+    """Spark reads its version from the first such file on the class path."""
+    (tmp_path / "spark-version-info.properties").write_text("version=4.9.0")
+    with Driver.start(tmp_path, {"spark.master": "local", "spark.driver.extraClassPath": str(tmp_path)}) as driver:
+        yield driver
+
+
+@pytest.fixture
+def other_log(other_spark):
+    return other_spark.log
+
+
+def test_another_version_of_spark_is_left_alone(other_spark, other_log):
+    frame = other_spark.newSession().range(2).select(F.udf(grow, "long", useArrow=False)("id"))
+    assert "BatchEvalPython" in plan_of(frame)
+    assert "Udfs" not in plan_of(frame)
+    assert other_log.read_text().count("the plugin is for Apache Spark 4.3, and this is 4.9.0") == 1
+
+
+@pytest.fixture
 def connect(tmp_path):
     with connect_server(tmp_path) as url, Driver.start(tmp_path, {"spark.remote": url}) as driver:
         yield driver
@@ -81,3 +101,5 @@ def connect(tmp_path):
 def test_spark_connect(connect):
     assert "connect" in type(connect).__module__
     check_tiers(connect)
+    words = F.udf(lambda text: text.split("-"), "array<string>")
+    same_as_spark(connect, lambda: connect.createDataFrame([("a-b",)], "text string").select(words("text")))

@@ -43,7 +43,7 @@ final class UdfCompiler {
   }
 
   /** What Spark says of nulls inside a value is not always true, and a kernel would rely on it. */
-  private def columnsOf(call: UdfCall, input: Seq[Attribute]): StructType = {
+  private def columnsOf(call: UdfCall, input: Seq[Attribute]): DataType = {
     val arguments = call.arguments.map { case Argument(keyword, value) =>
       val bound = BindReferences.bindReference(value, input)
       StructField(
@@ -52,7 +52,10 @@ final class UdfCompiler {
         bound.nullable || PackedColumn.isRow(bound.dataType)
       )
     }
-    StructType(arguments :+ StructField("", call.udf.dataType))
+    // Python does not see a collation, and Spark Connect gives every string one.
+    StructType(arguments :+ StructField("", call.udf.dataType)).transformRecursively {
+      case text: StringType if text.constraint == NoConstraint => StringType
+    }
   }
 
   private def snapshotOf(chain: Seq[PythonFunction], mode: Mode, context: SparkContext): Taken = {

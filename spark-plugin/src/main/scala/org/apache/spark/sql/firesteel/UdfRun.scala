@@ -8,6 +8,7 @@ import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.types.StructType
 import org.apache.spark.sql.vectorized.ColumnarBatch
+import org.apache.spark.util.TaskCompletionListener
 
 /**
  * CompiledUdfsExec on one partition. While it `wantsInput`, it is given rows or batches. Then `advance` makes the rows
@@ -40,8 +41,9 @@ final class UdfRun(recipe: UdfRun.Recipe) {
   private[this] var hasInputEnded = false
   private[this] var first = 0
   private[this] var last = 0
+  private[this] val closer = new Closer(udfs.toSeq)
 
-  task.addTaskCompletionListener[Unit](_ => close())
+  task.addTaskCompletionListener(closer)
   startSlice()
 
   def input(index: Int): PackedColumn = inputs(index)
@@ -92,7 +94,7 @@ final class UdfRun(recipe: UdfRun.Recipe) {
       waitingBytes -= current.bytes
       last = 0
     }
-    if (current == null) close() else makeRowsReady()
+    if (current == null) closer.close() else makeRowsReady()
     current != null
   }
 
@@ -154,8 +156,6 @@ final class UdfRun(recipe: UdfRun.Recipe) {
     recipe.outputRows.add((last - first).toLong)
   }
 
-  private def close(): Unit = udfs.foreach(_.close())
-
   // What follows does the work of generated code, where Spark has none.
 
   def overBatches(batches: Iterator[ColumnarBatch], output: Seq[Attribute]): Iterator[InternalRow] =
@@ -203,6 +203,16 @@ object UdfRun {
       kernelTime: SQLMetric
   ) {
     def open(): UdfRun = new UdfRun(this)
+  }
+
+  /** The task keeps this until it ends, and may read thousands of partitions before that. */
+  private final class Closer(private var udfs: Seq[RunningUdf]) extends TaskCompletionListener {
+    override def onTaskCompletion(context: TaskContext): Unit = close()
+
+    def close(): Unit = {
+      udfs.foreach(_.close())
+      udfs = Nil
+    }
   }
 
   /** Its kept columns are those of `batch`, for as long as the scan leaves them alone, and else rows in `kept`. */

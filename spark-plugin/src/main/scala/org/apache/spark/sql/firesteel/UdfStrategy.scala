@@ -4,8 +4,9 @@ import scala.collection.mutable
 
 import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.catalyst.expressions._
-import org.apache.spark.sql.catalyst.plans.logical.{Filter, LogicalPlan, Project}
+import org.apache.spark.sql.catalyst.plans.logical.{Filter, LogicalPlan, Project, ReturnAnswer}
 import org.apache.spark.sql.catalyst.rules.Rule
+import org.apache.spark.sql.catalyst.trees.TreeNodeTag
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.firesteel.Spark43.Evaluation
 import org.apache.spark.sql.types.{ArrayType, MapType}
@@ -16,6 +17,9 @@ import org.apache.spark.sql.types.{ArrayType, MapType}
  */
 final class UdfStrategy(session: SparkSession, compiler: UdfCompiler) extends SparkStrategy {
   override def apply(plan: LogicalPlan): Seq[SparkPlan] = plan match {
+    case ReturnAnswer(query) =>
+      FileNameReaders.markUdfsBelow(query)
+      Nil
     case _ if plan.isStreaming && Spark43.streamsWithoutBatches(plan) => Nil
     case Project(list, Filter(condition, udfs @ Evaluation(_, _, _, _))) =>
       Seq(ProjectExec(list, FilterExec(condition, evaluate(udfs, plan.references ++ condition.references))))
@@ -30,7 +34,8 @@ final class UdfStrategy(session: SparkSession, compiler: UdfCompiler) extends Sp
     val (udfs, results, evalType, child) = Evaluation.unapply(plan).get
     val calls = udfs.map(UdfCall)
     val verdicts =
-      keepSharedArguments(calls, calls.map(compiler.compile(_, evalType, child.output, session.sparkContext)))
+      if (FileNameReaders.isMarked(plan)) calls.map(_ => scala.Left(FileNameReaders.Reason))
+      else keepSharedArguments(calls, calls.map(compiler.compile(_, evalType, child.output, session.sparkContext)))
     val (native, python) = udfs.indices.partition(verdicts(_).isRight)
 
     var planned = planLater(child)
@@ -79,6 +84,26 @@ final class UdfStrategy(session: SparkSession, compiler: UdfCompiler) extends Sp
       }
     }
     result.toSeq
+  }
+}
+
+/** input_file_name() and its kin say where the scan is, so they would show how far a kernel has read ahead. */
+private object FileNameReaders {
+  val Reason = "input_file_name() is called after it. Call that first, or use the column _metadata.file_path"
+  private val Mark = TreeNodeTag[Unit]("firesteel.belowFileName")
+
+  def markUdfsBelow(query: LogicalPlan): Unit =
+    if (query.expressions.exists(_.exists(readsFile))) query.children.foreach(mark)
+    else query.children.foreach(markUdfsBelow)
+
+  def isMarked(plan: LogicalPlan): Boolean = plan.getTagValue(Mark).nonEmpty
+
+  private def mark(input: LogicalPlan): Unit =
+    input.foreach(plan => if (Evaluation.unapply(plan).nonEmpty) plan.setTagValue(Mark, ()))
+
+  private def readsFile(expression: Expression): Boolean = expression match {
+    case _: InputFileName | _: InputFileBlockStart | _: InputFileBlockLength => true
+    case _ => false
   }
 }
 
