@@ -247,6 +247,12 @@ void emit_program(Emitter& emitter, const Program& program, const char* name, bo
   for (size_t i = 1; i < functions.size(); ++i) emit_recursive(emitter, program.specialised[i], i, functions);
 }
 
+bool writes_output(const Program& program) {
+  return any_instruction(program, [](const compiler::Function& /*function*/, const Instruction& each) {
+    return each.entry != nullptr && each.entry->name == "native.write";
+  });
+}
+
 bool needs_validity(const Program& program) {
   return is_stored_directly(*program.result) &&
          any_instruction(program, [](const compiler::Function& /*function*/, const Instruction& each) {

@@ -9,5 +9,6 @@ namespace firesteel::codegen {
 void emit_program(Emitter& emitter, const compiler::Program& program, const char* name, bool has_lanes);
 // Whether that function clears bits of the result's validity mask itself.
 bool needs_validity(const compiler::Program& program);
+bool writes_output(const compiler::Program& program);
 
 }  // namespace firesteel::codegen

@@ -1,5 +1,7 @@
 #include "codegen/body.h"
 
+#include <algorithm>
+
 #include "codegen/batch_frame.h"
 
 namespace firesteel::codegen {
@@ -52,6 +54,20 @@ class Body {
       values_[parameter] = {LLVMBuildBitCast(emit_, phis_[parameter].payload, emit_.word_type, ""),
                             phis_[parameter].meta};
     }
+    const auto is_number = [&](compiler::ValueId each) {
+      return function_.values[each].kinds == Kind::Int || function_.values[each].kinds == Kind::Float;
+    };
+    const bool only_joins = block.instructions[0].op == Op::Jump && !block.parameters.empty();
+    if (only_joins && !around_.admits && std::ranges::all_of(block.parameters, is_number)) keep_block();
+  }
+
+  // LLVM makes a select of `a if c else b` only while the two arms meet in a block of their own. It would drop an empty
+  // one before it has found that the arms cannot overflow, and the branch on the data would stay.
+  void keep_block() {
+    constexpr std::string_view name = "llvm.sideeffect";
+    LLVMValueRef marker =
+        LLVMGetIntrinsicDeclaration(emit_.module(), LLVMLookupIntrinsicID(name.data(), name.size()), nullptr, 0);
+    LLVMBuildCall2(emit_, LLVMGlobalGetValueType(marker), marker, nullptr, 0, "");
   }
 
   Words words_of(const Operand& operand) {

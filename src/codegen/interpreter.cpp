@@ -19,9 +19,9 @@ Value exit(python::Context& context) {
 
 }  // namespace
 
-size_t Interpreter::run(BatchFrame& frame, size_t rows) {
+size_t Interpreter::run(BatchFrame& frame, size_t first, size_t end) {
   if (row_values_.empty()) row_values_ = constants_of(0);
-  for (frame.row = 0; frame.row < rows && fuel_ > 0; ++frame.row) {
+  for (frame.row = first; frame.row < end && fuel_ > 0; ++frame.row) {
     frame.context->start_row();
     note_effects(&frame);
     try {

@@ -11,11 +11,12 @@ namespace firesteel::codegen {
 // Runs a program's IR as it is, with the same results as its machine code and with no wait for LLVM.
 class Interpreter {
  public:
-  // It stops once it has run about `fuel` instructions.
-  Interpreter(const compiler::Program& program, int64_t fuel) : program_(program), fuel_(fuel) {}
+  explicit Interpreter(const compiler::Program& program) : program_(program) {}
 
-  // Returns how many rows it did. The next has had no effect.
-  size_t run(BatchFrame& frame, size_t rows);
+  // It stops once it has run about as many instructions as it was given fuel.
+  void add_fuel(int64_t fuel) { fuel_ += fuel; }
+  // Returns the first row that it has not done, which has had no effect.
+  size_t run(BatchFrame& frame, size_t first, size_t end);
 
  private:
   struct OutOfFuel {};
@@ -27,7 +28,7 @@ class Interpreter {
   std::vector<python::Value> constants_of(size_t function) const;
 
   const compiler::Program& program_;
-  int64_t fuel_;
+  int64_t fuel_ = 0;
   std::vector<python::Value> row_values_;
   std::vector<python::Value> operands_;  // of the instruction being run
 };

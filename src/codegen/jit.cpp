@@ -180,6 +180,8 @@ class Translation {
 void unload(LLVMOrcResourceTrackerRef tracker) {
   LLVMConsumeError(LLVMOrcResourceTrackerRemove(tracker));  // If this fails, the code merely stays in memory.
   LLVMOrcReleaseResourceTracker(tracker);
+  LLVMOrcSymbolStringPoolClearDeadEntries(
+      LLVMOrcExecutionSessionGetSymbolStringPool(LLVMOrcLLJITGetExecutionSession(Jit::instance().linker)));
 }
 
 }  // namespace

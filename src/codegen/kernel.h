@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <variant>
@@ -44,11 +45,14 @@ struct KernelOutcome {
   std::vector<AccumulatorSum> sums;
 };
 
+// How many other threads may help with a batch just now.
+using IdleCores = std::function<size_t()>;
+
 // One thread's means to run a kernel.
 class KernelRunner {
  public:
   KernelRunner(std::shared_ptr<const Kernel> kernel, const Cancellation& cancellation,
-               Execution execution = Execution::MachineCode);
+               Execution execution = Execution::MachineCode, IdleCores idle_cores = nullptr);
   ~KernelRunner();
 
   // The outcome is valid until the next call. Throws if cancelled.

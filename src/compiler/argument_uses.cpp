@@ -2,7 +2,6 @@
 // lacks.
 
 #include <algorithm>
-#include <array>
 
 #include "compiler/lowering.h"
 #include "runtime/python/containers.h"
@@ -10,13 +9,16 @@
 namespace firesteel::compiler {
 namespace {
 
-bool can_see_variables(const Object& object) {
-  constexpr auto names =
-      std::to_array<std::string_view>({"locals", "vars", "eval", "exec", "_getframe", "currentframe", "stack"});
-  const bool is_foreign = object.type == Object::Type::Opaque || object.type == Object::Type::Instance;
-  return (is_foreign && object.name.find("inspect") != std::string_view::npos) ||
-         ((is_foreign || object.type == Object::Type::Name) &&
-          std::ranges::count(names, object.name.substr(object.name.rfind('.') + 1)) > 0);
+// Whether making a Python value of it can raise, as for the year 10000, which Spark does even if it is never looked at.
+bool may_not_convert(const DataType& type) {
+  const bool has_range = type.is(TypeId::Date) || type.is(TypeId::Timestamp) || type.is(TypeId::TimestampNtz) ||
+                         type.is(TypeId::DayTimeInterval);
+  const auto is_repeated = [&](const Field& field) {
+    return std::ranges::count(type.fields(), field.name, &Field::name) > 1;
+  };
+  return has_range || (type.is(TypeId::Map) && type.key().type.is_nested()) ||
+         std::ranges::any_of(type.fields(), is_repeated) ||
+         std::ranges::any_of(type.fields(), may_not_convert, &Field::type);
 }
 
 std::string_view text_in(const Step& step) {
@@ -44,6 +46,7 @@ bool mark_field(std::span<const Step> steps, const DataType& row, std::vector<bo
 }
 
 ArgumentUse use_of(const Code& code, uint32_t variable, const DataType& type) {
+  if (may_not_convert(type)) return {};
   const bool is_row = type.is(TypeId::Struct);
   ArgumentUse use{.is_read = false, .fields_read = std::vector<bool>(is_row ? type.fields().size() : 0)};
   for (size_t at = 0; at < code.steps.size(); ++at) {
@@ -64,7 +67,7 @@ std::vector<ArgumentUse> find_argument_uses(const Snapshot& snapshot, const UdfS
   std::vector<ArgumentUse> uses(signature.arguments.size());
   if (signature.mode == UdfMode::Pandas || !snapshot.functions[0].is(Kind::Prepared)) return uses;
   const Object& function = snapshot.functions[0].as<const Object>();
-  if (function.type != Object::Type::Function || std::ranges::any_of(snapshot.objects, can_see_variables)) return uses;
+  if (function.type != Object::Type::Function) return uses;
   const Code& code = *function.definition->code;
   uint32_t variable = 0;
   for (size_t i = 0; i < uses.size() && variable < code.positional; ++i) {

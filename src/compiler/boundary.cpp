@@ -28,8 +28,8 @@ Arguments read_arguments(Builder& builder) {
     const bool may_be_shared =
         type.type.is_nested() && std::ranges::count_if(compilation.program.arguments, is_alike) > 1;
     compilation.captured_container_escapes |= may_be_shared;
-    const Sym value =
-        builder.emit({.op = Op::Argument, .number = i}, {}, kinds, type.kind > Kind::Bytes, !type.type.is_nested());
+    const bool can_fail = type.kind > Kind::Bytes && compilation.program.argument_uses[i].is_read;
+    const Sym value = builder.emit({.op = Op::Argument, .number = i}, {}, kinds, can_fail, !type.type.is_nested());
     note_argument(builder, value, type);
     const std::string& keyword = compilation.signature.arguments[i].keyword;
     (keyword.empty() ? arguments.values : by_keyword).push_back(value);
@@ -58,24 +58,9 @@ Arguments read_arguments(Builder& builder) {
   builder.give_back(result);
 }
 
-// With None for each field that nothing reads and whose conversion cannot fail. What only served it is then dropped.
-Sym without_unused_fields(Builder& builder, const ColumnType& type, Sym result) {
-  const std::vector<bool>& is_unused = builder.compilation().signature.unused_fields;
-  const bool is_plain_tuple = result->tag == Tag::Tuple && !builder.kinds_of(result).empty();
-  if (!is_plain_tuple || is_unused.empty() || is_unused.size() != result->parts.size()) return result;
-  Symbol tuple = *result;
-  for (size_t i = 0; i < is_unused.size(); ++i) {
-    const ColumnType& field = *type.children.at(i);
-    const bool takes_any = field.kind <= Kind::Bytes && (field.kind != Kind::Int || field.storage == Storage::Int64);
-    if (is_unused[i] && takes_any && field.nullable && builder.kinds_of(tuple.parts[i]).within(field.kind | Kind::None))
-      tuple.parts[i] = builder.none();
-  }
-  return builder.make(std::move(tuple));
-}
-
 [[noreturn]] void give_result(Builder& builder, Sym result) {
   const ColumnType& type = *builder.compilation().program.result;
-  result = materialise(builder, without_unused_fields(builder, type, result));
+  result = materialise(builder, result);
   builder.divert(builder.is(result, Kind::None), true, [&] { builder.give_back(builder.none()); });
   constexpr int64_t exact_in_any_float = int64_t{1} << 24;
   const std::optional<int64_t> whole =

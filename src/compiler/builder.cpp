@@ -57,6 +57,12 @@ ValueId Builder::new_value(ValueInfo info) {
   return static_cast<ValueId>(function_.values.size() - 1);
 }
 
+ValueId Builder::compute_value(KindSet kinds) {
+  const ValueId value = new_value({kinds});
+  older_[value] = std::exchange(path_.newest, value);
+  return value;
+}
+
 Sym Builder::runtime(ValueId value, bool is_new) {
   const KindSet kinds = function_.values[value].kinds;
   return make({.tag = Tag::Runtime,
@@ -76,7 +82,7 @@ Sym Builder::text(std::string_view text) {
 }
 
 Sym Builder::parameter() {
-  const ValueId value = new_value({KindSet::any()});
+  const ValueId value = compute_value(KindSet::any());
   function_.blocks[0].parameters.push_back(value);
   return runtime(value, false);
 }
@@ -110,9 +116,10 @@ Sym Builder::emit(Instruction instruction, const Syms& operands, KindSet result,
   if (can_fail) instruction.targets = {on_failure != nullptr ? new_block() : failure_block};
   if (can_fail && on_failure != nullptr) {
     const Scoped failing(path_.block, instruction.targets[0]);
+    const Scoped newest(path_.newest, path_.newest);
     (*on_failure)();
   }
-  const ValueId value = instruction.result = new_value({result});
+  const ValueId value = instruction.result = compute_value(result);
   append(std::move(instruction), operands);
   if (result.empty()) exit();
   return result == Kind::None ? none() : runtime(value, is_new);

@@ -20,6 +20,7 @@ struct Path {
   BlockId block;
   std::map<ValueId, KindSet> narrowed;
   std::map<uint32_t, Sym> cells;
+  ValueId newest = no_id;  // of the values that are certain to have been computed
 };
 
 // A place that paths jump to, each with the same number of symbols.
@@ -118,6 +119,7 @@ class Builder {
 
   BlockId new_block();
   ValueId new_value(ValueInfo info);
+  ValueId compute_value(KindSet kinds);
   Sym runtime(ValueId value, bool is_new);
   KindSet kinds_on(const Path& path, Sym symbol) const;
   void append(Instruction instruction, const Syms& operands);
@@ -126,7 +128,8 @@ class Builder {
   // Merging, in merging.cpp. A shape is a symbol whose differing parts are Varying.
   Sym joined(Sym shape, const Path& known, Sym other, const Path& path);
   Sym joined_choices(Sym shape, const Path& known, Sym other, const Path& path);
-  Sym generalised(Sym shape, const Path& path);
+  Sym generalised(Sym shape, const Path& path, const Path& without);
+  ValueId newest_in_common(ValueId a, ValueId b) const;
   Sym with_parts(Sym symbol, const std::function<Sym(size_t)>& part);
   bool widen(Label::Edge& shape, const Label::Edge& edge, bool closes_loop);
   Syms enter(const Label::Edge& shape, BlockId block);
@@ -137,7 +140,8 @@ class Builder {
   Compilation& compilation_;
   Function function_;
   Path path_;
-  std::vector<bool> discarded_;  // blocks of an attempt at a loop whose types had not settled
+  std::map<ValueId, ValueId> older_;  // for each computed value, what was the newest on its path before
+  std::vector<bool> discarded_;       // blocks of an attempt at a loop whose types had not settled
   std::map<std::pair<uint64_t, uint64_t>, Sym> constants_;
   std::map<std::string_view, Sym> texts_;
   std::map<ValueId, KindTest> tests_;

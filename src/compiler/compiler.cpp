@@ -29,6 +29,15 @@ void describe_type(const python::ColumnType& type, std::string& text) {
   for (const auto& child : type.children) describe_type(*child, text);
 }
 
+// Reads from a struct only the fields that the UDF may look at.
+void skip_unread_fields(Program& program) {
+  for (size_t i = 0; i < program.arguments.size(); ++i) {
+    const std::vector<bool>& fields_read = program.argument_uses[i].fields_read;
+    for (size_t field = 0; field < fields_read.size(); ++field)
+      program.arguments[i]->children[field]->is_read = fields_read[field];
+  }
+}
+
 std::string fingerprint_of(std::string_view snapshot, const UdfSignature& signature, const Program& program) {
   std::string text = fmt::format("{} {} ", static_cast<int>(signature.mode), signature.session_time_zone);
   for (size_t i = 0; i < program.arguments.size(); ++i) {
@@ -63,11 +72,12 @@ void check_gaps(const Compilation& compilation, bool works) {
                              : (common != gaps.end() ? *common : gaps[0]).reason};
 }
 
-// Whether a row may end other than with a result, in the kernel or after an exit.
+// Whether a row may end other than with a result, in the kernel or after an exit, or in a loop may never end.
 bool may_raise(const Function& function) {
   Function sure = function;
   for (Block& block : sure.blocks) {
     for (Instruction& each : block.instructions) {
+      if (each.op == Op::Poll) return true;
       if (each.op == Op::Call && !each.entry->may_raise()) each.targets.clear();
     }
   }
@@ -79,21 +89,12 @@ bool may_raise(const Function& function) {
   return false;
 }
 
-// Reads from a struct only the fields that the UDF may look at.
-void skip_unread_fields(Program& program) {
-  for (size_t i = 0; i < program.arguments.size(); ++i) {
-    const std::vector<bool>& fields_read = program.argument_uses[i].fields_read;
-    for (size_t field = 0; field < fields_read.size(); ++field)
-      program.arguments[i]->children[field]->is_read = fields_read[field];
-  }
-}
-
-void finish(Program& program, const Snapshot& snapshot, const UdfSignature& signature) {
-  program.specialised = program.functions;
-  for (Function& function : program.specialised) specialise(function, program);
+void finish(Program& program, const Compilation& compilation) {
+  program.unused_fields = compilation.signature.unused_fields;
+  specialise(program);
   program.never_raises = program.is_pure && !may_raise(program.specialised[0]);
-  program.argument_uses = find_argument_uses(snapshot, signature);
-  skip_unread_fields(program);
+  // Code beyond a gap may reach the variables by other means, as locals() and numexpr do.
+  if (!compilation.gaps.empty()) std::ranges::fill(program.argument_uses, ArgumentUse());
   program.constant_bytes = program.constants.arena().bytes_held();
 }
 
@@ -110,6 +111,8 @@ std::shared_ptr<const Program> build(std::string_view bytes, const UdfSignature&
   program.result = column_type(signature.result, true, signature.mode);
   program.fingerprint = fingerprint_of(bytes, signature, program);
   program.functions.emplace_back();
+  program.argument_uses = find_argument_uses(snapshot, signature);
+  skip_unread_fields(program);
 
   Compilation compilation(snapshot, signature);
   compilation.wagers.are_allowed = may_wager;
@@ -136,7 +139,7 @@ std::shared_ptr<const Program> build(std::string_view bytes, const UdfSignature&
   if (!program.is_pure && !compilation.must_be_pure.empty()) {
     throw Refusal{compilation.gaps.empty() ? compilation.must_be_pure : compilation.gaps[0].reason};
   }
-  finish(program, snapshot, signature);
+  finish(program, compilation);
   return snapshot.program;
 }
 

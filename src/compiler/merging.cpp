@@ -16,13 +16,25 @@ Sym Builder::with_parts(Sym symbol, const std::function<Sym(size_t)>& part) {
   return make(std::move(changed));
 }
 
-// For what only some of the paths have, and so need not have been computed on the others.
-Sym Builder::generalised(Sym shape, const Path& path) {
+ValueId Builder::newest_in_common(ValueId a, ValueId b) const {
+  while (a != b && a != no_id && b != no_id) {
+    ValueId& newer = a > b ? a : b;
+    newer = older_.at(newer);
+  }
+  return a == b ? a : no_id;
+}
+
+// For what `path` has and `without` lacks, and so need not have computed. What a generator iterates over is such: it is
+// in the frame of one entry at a time, and stays known only because it was computed before the loop that reads it.
+Sym Builder::generalised(Sym shape, const Path& path, const Path& without) {
   if (shape == nullptr) return nullptr;
   if (shape->tag != Tag::Runtime)
-    return with_parts(shape, [&](size_t i) { return generalised(shape->parts[i], path); });
+    return with_parts(shape, [&](size_t i) { return generalised(shape->parts[i], path, without); });
   if (function_.values[shape->number].constant) return shape;
-  return make({.tag = Tag::Varying, .kinds = kinds_on(path, shape), .is_new = shape->is_new});
+  const KindSet kinds = kinds_on(path, shape);
+  if (kinds == kinds_on(without, shape) && newest_in_common(shape->number, without.newest) == shape->number)
+    return shape;
+  return make({.tag = Tag::Varying, .kinds = kinds, .is_new = shape->is_new});
 }
 
 Sym Builder::joined_choices(Sym shape, const Path& known, Sym other, const Path& path) {
@@ -39,8 +51,8 @@ Sym Builder::joined_choices(Sym shape, const Path& known, Sym other, const Path&
 
 // Returns `shape` itself if `other` fits it.
 Sym Builder::joined(Sym shape, const Path& known, Sym other, const Path& path) {
-  if (shape == nullptr) return generalised(other, path);
-  if (other == nullptr) return generalised(shape, known);
+  if (shape == nullptr) return generalised(other, path, known);
+  if (other == nullptr) return generalised(shape, known, path);
   if (shape == other || shape->tag == Tag::Unusable) return shape;
   if (other->tag == Tag::Unusable) return compilation_.unusable(std::string(other->name));
   if (shape->tag != Tag::Varying && same_structure(shape, other)) {
@@ -74,6 +86,7 @@ bool Builder::widen(Label::Edge& shape, const Label::Edge& edge, bool closes_loo
     join(content, other != edge.path.cells.end() ? other->second : nullptr);
   }
   if (closes_loop) return changed;  // What was narrowed before a loop stays so.
+  shape.path.newest = newest_in_common(shape.path.newest, edge.path.newest);
   std::erase_if(shape.path.narrowed, [&](const auto& each) { return !edge.path.narrowed.contains(each.first); });
   for (auto& [value, kinds] : shape.path.narrowed) kinds = kinds | edge.path.narrowed.at(value);
   return changed;
@@ -83,7 +96,7 @@ Sym Builder::with_parameters(Sym shape, BlockId block) {
   if (shape == nullptr) return nullptr;
   if (shape->tag != Tag::Varying)
     return with_parts(shape, [&](size_t i) { return with_parameters(shape->parts[i], block); });
-  const ValueId value = new_value({shape->kinds});
+  const ValueId value = compute_value(shape->kinds);
   function_.blocks[block].parameters.push_back(value);
   return runtime(value, shape->is_new);
 }
@@ -134,8 +147,19 @@ Syms Builder::bind(Label& label) {
 }
 
 void Builder::loop(Label& head, const std::function<void(Syms)>& body) {
-  Syms first = bind(head);
-  const Label::Edge entry{path_, std::move(first)};
+  const auto start = [&] {
+    Syms first = bind(head);
+    return Label::Edge{path_, std::move(first)};
+  };
+  Label::Edge entry = start();
+  // After `total = 0`, a sum of floats is an int only until the first turn ends.
+  const auto makes_float = [&](size_t i) {
+    const auto is = [&](const Label::Edge& edge, Kind kind) {
+      return edge.values[i] != nullptr && kinds_on(edge.path, edge.values[i]) == kind;
+    };
+    return is(entry, Kind::Int) && std::ranges::all_of(head.edges, [&](auto& edge) { return is(edge, Kind::Float); });
+  };
+  bool is_first_attempt = true;
   for (Label::Edge shape = entry;;) {
     const BlockId block = new_block();
     follow([&] {
@@ -143,7 +167,15 @@ void Builder::loop(Label& head, const std::function<void(Syms)>& body) {
       append({.op = Op::Poll}, {});
       body(std::move(values));
     });
-    is_reached(head);
+    bool stands_alone = false;
+    for (size_t i = 0; is_reached(head) && is_first_attempt && i < entry.values.size(); ++i)
+      stands_alone |= makes_float(i);
+    is_first_attempt = false;
+    if (stands_alone) {  // The attempt is kept as that first turn, and the loop begins after it.
+      connect(entry, shape, block);
+      shape = entry = start();
+      continue;
+    }
     std::vector<Label::Edge> edges = std::exchange(head.edges, {});
     bool changed = false;
     for (const Label::Edge& edge : edges) changed |= widen(shape, edge, true);

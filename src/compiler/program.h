@@ -38,6 +38,7 @@ class Program {
   bool never_raises = false;
   bool may_change_arguments = false;
   std::vector<ArgumentUse> argument_uses;
+  std::vector<bool> unused_fields;
 
  private:
   std::vector<std::shared_ptr<const void>> kept_;
@@ -45,7 +46,7 @@ class Program {
 
 // Makes constants of the containers that `function` builds from constants and only reads.
 void hoist_displays(Function& function, python::Context& constants);
-// Replaces calls by ones that know their constant arguments, or what becomes of their results.
-void specialise(Function& function, Program& program);
+// Makes `specialised`, whose calls know their constant arguments, or what becomes of their results.
+void specialise(Program& program);
 
 }  // namespace firesteel::compiler

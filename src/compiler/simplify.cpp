@@ -45,7 +45,8 @@ void drop_unreachable_blocks(Function& function) {
 
 bool must_run(const Instruction& instruction) {
   const python::Entry* entry = instruction.entry;
-  return info_of(instruction.op).has_effect ||
+  const bool may_be_unreadable = instruction.op == Op::Argument && !instruction.targets.empty();
+  return info_of(instruction.op).has_effect || may_be_unreadable ||
          (entry != nullptr && (entry->may_raise() || entry->has_effect || entry->is_mutator));
 }
 

@@ -40,6 +40,10 @@ def _counts(counter: Any) -> Any:
 def most_common(self: Any, n: Any = None) -> list[Any]:
     if n is None:
         return sorted(_counts(self).items(), key=lambda item: item[1], reverse=True)
+    if not isinstance(n, int):
+        native.exit()
+    if n == 1 and len(_counts(self)) > 0:
+        return [max(self.items(), key=lambda item: item[1])]
     return nlargest(n, _counts(self).items(), lambda item: item[1])
 
 

@@ -1,9 +1,12 @@
 // A compiled UDF is a function inside a statement. The others end it: their rows are buffered by partition, and come
 // into the next statement through the workers.
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <map>
 
+#include "compiler/fusion.h"
 #include "engine/lowering/expression_sql.h"
 #include "engine/lowering/stage_builder.h"
 #include "engine/udf/kernel_call.h"
@@ -24,17 +27,54 @@ PlanPtr with_calls(const Node& node, const std::vector<size_t>& calls, const Pla
   return add_columns(EvalUdfs{}, input, std::move(exprs), std::move(defined));
 }
 
+std::vector<compiler::Fusion> fusions_among(UdfRunner& udfs, const Exprs& calls) {
+  if (calls.size() < 2) return {};
+  Exprs columns;
+  std::vector<compiler::Neighbour> neighbours;
+  for (const ExprPtr& call : calls) {
+    neighbours.push_back({std::get<0>(udfs.prepare(call)->verdict)});
+    for (const ExprPtr& argument : call->children) {
+      const size_t column = argument->has(Nondeterministic) ? columns.size() : index_of(columns, *argument);
+      if (column == columns.size()) columns.push_back(argument);
+      neighbours.back().columns.push_back(column);
+    }
+  }
+  return compiler::fuse(neighbours);
+}
+
 Fragment lower_kernels(Lowering& lowering, const Node& node, const Needs& needs) {
   Input input(lowering, node.input(), node.exprs, needs);
-  SelectList select;
-  for (size_t i = 0; i < node.exprs.size(); ++i) {
-    Texts arguments;
+  SelectList calls;
+  const auto call_of = [&](size_t i, Texts& arguments) {
     for (const ExprPtr& argument : node.exprs[i]->children) arguments.push_back(input.sql.write(*argument));
-    const std::shared_ptr<RunningUdf> udf = lowering.udfs.prepare(node.exprs[i]);
-    const ScalarCall call = kernel_call(udf, lowering.udfs);
-    select.define(node.defined[i]->id, with_arguments(lowering.query.add(call, purity_of(*udf)), arguments));
+    return kernel_call(lowering.udfs.prepare(node.exprs[i]), lowering.udfs);
+  };
+  SelectList fields;
+  ColumnSet fused;
+  for (const compiler::Fusion& fusion : fusions_among(lowering.udfs, node.exprs)) {
+    Texts arguments;
+    std::vector<ScalarCall> members;
+    for (const size_t i : fusion.members) members.push_back(call_of(i, arguments));
+    const std::string callback =
+        lowering.query.add(fused_call(fusion.program, members, lowering.udfs), Purity::Volatile);
+    const std::string results = column_name(calls.add(with_arguments(callback, arguments)));
+    for (size_t field = 0; field < members.size(); ++field) {
+      const ColumnId id = *fused.insert(node.defined[fusion.members[field]]->id).first;
+      fields.define(id, fmt::format("struct_extract_at({}, {})", results, field + 1));
+    }
   }
-  return {select.pass(node.output).pass(input.placement).from(input.from), input.placement};
+  for (size_t i = 0; i < node.exprs.size(); ++i) {
+    if (fused.contains(node.defined[i]->id)) continue;
+    Texts arguments;
+    const std::string callback =
+        lowering.query.add(call_of(i, arguments), purity_of(*lowering.udfs.prepare(node.exprs[i])));
+    calls.define(node.defined[i]->id, with_arguments(callback, arguments));
+  }
+  for (const ColumnPtr& column : node.output) {
+    if (!fused.contains(column->id)) calls.pass(column->id);
+  }
+  const std::string rows = calls.pass(input.placement).from(input.from);
+  return {fused.empty() ? rows : fields.pass(node.output).pass(input.placement).from(rows), input.placement};
 }
 
 Fragment lower_python_stage(Lowering& lowering, const Node& node, const Needs& needs) {

@@ -57,8 +57,10 @@ UdfRunner::~UdfRunner() {
     if (!udf) continue;
     for (const auto& site : call->as<UdfCall>()->chain) {
       const auto [entry, is_new] = reports.try_emplace(site.get(), udf->report());
-      if (udf->needs_batches) entry->second = udf->report();
-      if (!is_new) entry->second.fallback_rows += udf->exit_rows;
+      if (is_new) continue;
+      const uint64_t fallback_rows = entry->second.fallback_rows + udf->exit_rows;
+      if (!udf->report().native) entry->second = udf->report();
+      entry->second.fallback_rows = fallback_rows;
     }
   }
   for (auto& [site, report] : reports) site->record_run(std::move(report));

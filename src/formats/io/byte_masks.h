@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "runtime/text/search.h"
+#include "runtime/text/byte_block.h"
 
 namespace firesteel::formats {
 

@@ -6,6 +6,7 @@
 #include "functions/registry.h"
 #include "runtime/text/ascii.h"
 #include "runtime/text/case_mapping.h"
+#include "runtime/text/character_count.h"
 #include "runtime/text/search.h"
 #include "runtime/text/unicode.h"
 
@@ -66,7 +67,7 @@ Text initcap(Text text, Arena& arena) {
 ExprPtr length(Call& call) {
   const DataType type = text_type(call, {0});
   if (type.is(TypeId::Binary)) return call.invoke("octet_length", {call[0]});
-  return call.rows([](Text text) { return static_cast<int32_t>(count_code_points(text)); });
+  return call.rows([](Text text) { return static_cast<int32_t>(runtime::count_characters(text)); });
 }
 
 ExprPtr size_in_bytes(Call& call) {

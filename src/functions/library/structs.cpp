@@ -37,8 +37,9 @@ ExprPtr get_field(const ExprPtr& base, size_t index) {
   if (const Value* value = literal_value(base))
     return retype(plan::literal(field.type, value->is_null() ? Value() : value->list()[index]), field.type, nullable);
   if (is_call_of(base, "struct")) return retype(base->children[index], field.type, nullable);
-  return sql_call("field", fmt::format("struct_extract($0, 'f{}')", index), {base}, field.type,
-                  nullable ? Nullable : 0);
+  return plan::call(
+      {.name = "field", .variant = std::to_string(index), .sql = fmt::format("struct_extract($0, 'f{}')", index)},
+      {base}, field.type, nullable);
 }
 
 ExprPtr get_field_of_each(const ExprPtr& base, size_t index) {

@@ -4,10 +4,11 @@
 #include <charconv>
 #include <cstring>
 
+#include "runtime/number/integer_digits.h"
+
 namespace firesteel::runtime {
 namespace {
 
-constexpr size_t max_decimal_size = 20;
 constexpr uint64_t eight_digits = 100'000'000;
 
 // At least `fewest` digits, from one to eight, of a `value` of at most eight. Spoils eight bytes, and returns the end.
@@ -26,15 +27,18 @@ char* write_digits(char* to, uint64_t value, size_t fewest) {
 
 }  // namespace
 
+char* write_integer(char* to, int64_t value) {
+  *to = '-';
+  char* const digits = to + (value < 0 ? 1 : 0);
+  const uint64_t size = magnitude(value);
+  if (size < eight_digits) return write_digits(digits, size, 1);
+  if (size >= eight_digits * eight_digits) return std::to_chars(to, to + max_decimal_size, value).ptr;
+  return write_digits(write_digits(digits, size / eight_digits, 1), size % eight_digits, 8);
+}
+
 void append_integer(TextBuilder& out, int64_t value) {
   char* const start = out.reserve(max_decimal_size);
-  *start = '-';
-  char* const digits = start + (value < 0 ? 1 : 0);
-  const uint64_t size = magnitude(value);
-  if (size < eight_digits) return out.commit(write_digits(digits, size, 1) - start);
-  if (size >= eight_digits * eight_digits)
-    return out.commit(std::to_chars(start, start + max_decimal_size, value).ptr - start);
-  out.commit(write_digits(write_digits(digits, size / eight_digits, 1), size % eight_digits, 8) - start);
+  out.commit(write_integer(start, value) - start);
 }
 
 void append_unsigned(TextBuilder& out, uint64_t value, int base) {

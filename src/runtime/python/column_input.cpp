@@ -57,7 +57,7 @@ bool read_all_plain(const ColumnType& type, const ColumnView& column, size_t fir
     case TypeId::Float: read_plain<float>(column, first, items, floating); return true;
     case TypeId::Double: read_plain<double>(column, first, items, floating); return true;
     case TypeId::String:
-      read_plain<TextCell>(column, first, items, [](const TextCell& cell) { return str_in(cell).boxed(); });
+      read_plain<TextCell>(column, first, items, [](const TextCell& cell) { return short_str_in(cell).boxed(); });
       return true;
     default: return false;
   }
@@ -121,7 +121,7 @@ Value read_cell(Context& context, const ColumnType& type, const ColumnView& colu
     case Kind::Int: return Value::integer(static_cast<int64_t>(whole_cell(type.storage, column, row)));
     case Kind::Float:
       return Value::floating(type.storage == Storage::Float ? column.at<float>(row) : column.at<double>(row));
-    case Kind::Str: return str_in(column.at<TextCell>(row)).boxed();
+    case Kind::Str: return short_str_in(column.at<TextCell>(row)).boxed();
     case Kind::Bytes: return Bytes{column.text(row)}.boxed();
     case Kind::List: return read_array(context, type, column.children[0], column.at<ListCell>(row));
     case Kind::Dict: return read_map(context, type, column.children[0], column.at<ListCell>(row));

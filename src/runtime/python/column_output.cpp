@@ -150,8 +150,12 @@ void store_list(const ColumnType& type, std::span<const Value> items, ColumnWrit
   const bool is_map = type.kind == Kind::Dict;
   const size_t first = column.add_elements(row, is_map ? items.size() / 2 : items.size());
   ColumnWriter& child = column.child(0);
+  const Storage storage = type.children[0]->storage;
+  const bool is_of_words = !is_map && (storage == Storage::Int64 || storage == Storage::Double);
   for (size_t i = 0; i < items.size(); ++i) {
-    if (!is_map && items[i].is(Kind::Str)) {
+    if (is_of_words && !items[i].is(Kind::None)) {
+      std::memcpy(child.cells<uint64_t>() + first + i, &items[i].payload, sizeof(uint64_t));
+    } else if (!is_map && items[i].is(Kind::Str)) {
       store_text(child, first + i, Str::from(items[i]).text);
     } else if (is_map) {
       store_converted(*type.children[i % 2], items[i], child.child(i % 2), first + i / 2);

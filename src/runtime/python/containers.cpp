@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "runtime/python/iteration.h"
 #include "runtime/python/protocols.h"
@@ -9,13 +10,8 @@
 namespace firesteel::python {
 namespace {
 
-bool is_text(Value key, std::string_view wanted) {
-  using Short = runtime::Window<16>;
-  const std::string_view text = Str::from(key).text;
-  if (!key.is(Kind::Str) || text.size() != wanted.size()) return false;
-  if (text.size() > 16) return text == wanted;
-  const Short window(text);
-  return window.where(window.bytes() != Short(wanted).bytes()) == 0;
+[[gnu::always_inline]] inline bool is_text(const Value& key, std::string_view wanted) {
+  return key.is(Kind::Str) && same_bytes(Str::from(key).text, wanted);
 }
 
 }  // namespace
@@ -62,6 +58,11 @@ void Dict::reserve(Context& context, size_t capacity) {
   std::copy_n(entries_, size_, moved);
   entries_ = moved;
   capacity_ = static_cast<uint32_t>(capacity);
+  const bool had_index = std::exchange(slots_, nullptr) != nullptr;
+  if (capacity <= most_unindexed) return;
+  for (Entry& entry : std::span(entries_, had_index ? 0 : size_)) {
+    if (entry.key.is(Kind::Str)) entry.hash = hash_bytes(Str::from(entry.key).text);
+  }
   // Sparse slots make a miss, and so a mispredicted branch, rare. Large tables save the memory instead.
   constexpr size_t largest_sparse = 256;
   const size_t slots = std::bit_ceil(capacity * (capacity <= largest_sparse ? 4 : 2));
@@ -71,6 +72,7 @@ void Dict::reserve(Context& context, size_t capacity) {
 }
 
 void Dict::index_all() {
+  if (slots_ == nullptr) return;
   std::fill_n(slots_, size_t{slot_mask_} + 1, 0);
   for (size_t entry = 0; entry < size_; ++entry) index(entry);
 }
@@ -83,9 +85,13 @@ void Dict::index(size_t entry) {
 
 Dict::Entry* Dict::find(Context& context, Value key, uint64_t hash) const {
   if (size_ == 0 || context.failed()) return nullptr;
+  const auto matches = [&](const Entry& entry) { return entry.hash == hash && same_or_equal(context, entry.key, key); };
+  if (slots_ == nullptr) {
+    Entry* found = std::find_if(entries_, entries_ + size_, matches);
+    return found != entries_ + size_ ? found : nullptr;
+  }
   for (size_t slot = hash & slot_mask_; slots_[slot] != 0; slot = (slot + 1) & slot_mask_) {
-    Entry& entry = entries_[slots_[slot] - 1];
-    if (entry.hash == hash && same_or_equal(context, entry.key, key)) return &entry;
+    if (Entry& entry = entries_[slots_[slot] - 1]; matches(entry)) return &entry;
   }
   return nullptr;
 }
@@ -96,45 +102,46 @@ Value* Dict::find(Context& context, Value key) const {
   return entry != nullptr ? &entry->value : nullptr;
 }
 
-Value* Dict::find(Str key) const {
-  if (size_ == 0) return nullptr;
-  const uint64_t hash = hash_bytes(key.text);
+Value* Dict::find_text(std::string_view key) const {
+  if (slots_ == nullptr || size_ == 0) {
+    for (Entry& entry : std::span(entries_, size_)) {
+      if (is_text(entry.key, key)) return &entry.value;
+    }
+    return nullptr;
+  }
+  const uint64_t hash = hash_bytes(key);
   for (size_t slot = hash & slot_mask_; slots_[slot] != 0; slot = (slot + 1) & slot_mask_) {
     Entry& entry = entries_[slots_[slot] - 1];
-    if (entry.hash == hash && is_text(entry.key, key.text)) return &entry.value;
+    if (entry.hash == hash && is_text(entry.key, key)) return &entry.value;
   }
   return nullptr;
 }
 
-void Dict::set(Context& context, Str key, Value value) {
-  constexpr size_t smallest = 8;
-  if (size_ == capacity_ && find(key) == nullptr) reserve(context, std::max(smallest, size_t{2} * size_));
-  const uint64_t hash = hash_bytes(key.text);
-  size_t slot = hash & slot_mask_;
-  for (; slots_[slot] != 0; slot = (slot + 1) & slot_mask_) {
-    Entry& entry = entries_[slots_[slot] - 1];
-    if (entry.hash != hash || !is_text(entry.key, key.text)) continue;
-    entry.value = value;
-    return;
-  }
-  entries_[size_] = {key.boxed(), value, hash};
-  slots_[slot] = ++size_;
+// Of a key that it lacks.
+void Dict::add(Context& context, Value key, Value value, uint64_t hash) {
+  if (size_ == capacity_) reserve(context, std::max(most_unindexed, size_t{size_} * (size_ == most_unindexed ? 4 : 2)));
+  entries_[size_] = {key, value, key.is(Kind::Str) && slots_ != nullptr ? hash_bytes(Str::from(key).text) : hash};
+  if (slots_ != nullptr) index(size_);
+  ++size_;
   ++version_;
 }
 
+void Dict::set_text(Context& context, Value key, Value value) {
+  if (Value* found = find_text(Str::from(key).text)) {
+    *found = value;
+  } else {
+    add(context, key, value, 0);
+  }
+}
+
 void Dict::set(Context& context, Value key, Value value) {
-  if (key.is(Kind::Str) && !context.failed()) return set(context, Str::from(key), value);
+  if (key.is(Kind::Str) && !context.failed()) return set_text(context, key, value);
   const uint64_t hash = hash_of(context, key);
   if (Entry* entry = find(context, key, hash)) {
     entry->value = value;
-    return;
+  } else if (!context.failed()) {
+    add(context, key, value, hash);
   }
-  if (context.failed()) return;
-  constexpr size_t smallest = 8;
-  if (size_ == capacity_) reserve(context, std::max(smallest, size_t{2} * size_));
-  entries_[size_] = {key, value, hash};
-  index(size_++);
-  ++version_;
 }
 
 void Dict::erase(Context& context, const Value* found) {

@@ -76,8 +76,10 @@ class Dict {
   struct Entry {
     Value key;
     Value value;
-    uint64_t hash;
+    uint64_t hash;  // of a str, only once the dict has an index
   };
+  // Up to so many keys, comparing with each is faster than hashing.
+  static constexpr size_t most_unindexed = 8;
 
   static Dict* make(Context& context, size_t capacity = 0);
   Dict* copy(Context& context) const;
@@ -88,9 +90,9 @@ class Dict {
   uint32_t version() const { return version_; }
 
   Value* find(Context& context, Value key) const;
-  Value* find(Str key) const;
+  Value* find(const Str& key) const { return find_text(key.text); }
   void set(Context& context, Value key, Value value);
-  void set(Context& context, Str key, Value value);
+  void set(Context& context, const Str& key, Value value) { set_text(context, key.boxed(), value); }
   void erase(Context& context, const Value* found);
   void clear();
 
@@ -100,12 +102,15 @@ class Dict {
 
  private:
   Entry* find(Context& context, Value key, uint64_t hash) const;
+  Value* find_text(std::string_view key) const;
+  void set_text(Context& context, Value key, Value value);
+  void add(Context& context, Value key, Value value, uint64_t hash);
   void reserve(Context& context, size_t capacity);
   void index_all();
   void index(size_t entry);
 
   Entry* entries_ = nullptr;
-  uint32_t* slots_ = nullptr;  // an entry's number plus one, or zero
+  uint32_t* slots_ = nullptr;  // the index, if there is one: an entry's number plus one, or zero
   uint32_t size_ = 0;
   uint32_t capacity_ = 0;
   uint32_t slot_mask_ = 0;

@@ -40,6 +40,15 @@ void Context::trim_prepared() {
   if (prepared_->count > PreparedCache::max_kept) *prepared_ = {};
 }
 
+std::optional<std::string_view> Context::source_of(const void* object) const {
+  for (const auto& [prepare, by_text] : prepared_->by_type) {
+    for (const auto& [text, prepared] : by_text) {
+      if (prepared.get() == object) return text;
+    }
+  }
+  return std::nullopt;
+}
+
 void Context::throw_too_large() { throw RowTooLarge{}; }
 
 const void* Context::find_prepared(Preparer prepare, std::string_view text) {

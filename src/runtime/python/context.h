@@ -122,6 +122,9 @@ class Context {
     return static_cast<const T*>(find_prepared(prepare, text));
   }
 
+  // The text that an object of prepared() was made from.
+  std::optional<std::string_view> source_of(const void* object) const;
+
   Effects& effects() { return effects_; }
   // Where the row last looked in its long strings; see text/positions.h.
   TextCursors*& text_cursors() { return text_cursors_; }

@@ -139,14 +139,19 @@ void delete_item(Context& context, Dict& dict, Value key) {
 
 void count_all(Context& context, Dict& counter, Iterable items) {
   const auto add = [&](Value key, Value amount) {
-    const Value before = get(context, counter, key, Value::integer(0));
+    Value* const found = counter.find(context, key);
+    const Value before = found != nullptr ? *found : Value::integer(0);
     int64_t sum = 0;
     if (context.failed()) return;
     if (!before.is(Kind::Int) || !amount.is(Kind::Int) ||
         __builtin_add_overflow(before.as_int(), amount.as_int(), &sum)) {
       context.exit();
     }
-    counter.set(context, key, Value::integer(sum));
+    if (found != nullptr) {
+      *found = Value::integer(sum);
+    } else {
+      counter.set(context, key, Value::integer(sum));
+    }
   };
   if (items.is(Kind::Dict)) {
     for (const Dict::Entry& entry : items.as<Dict>().entries()) add(entry.key, entry.value);

@@ -194,10 +194,11 @@ struct MarshalAs {
       if (context.failed()) __builtin_unreachable();  // So that the check below folds where the function is inlined.
     }
     const auto invoke = [&]() __attribute__((always_inline)) {
+      // A Str is passed through memory, and copying one that was just written there stalls the processor.
       if constexpr (CanFail) {
-        return Function(context, argument<Parameters>(arguments, Index)...);
+        [[clang::always_inline]] return Function(context, argument<Parameters>(arguments, Index)...);
       } else {
-        return Function(argument<Parameters>(arguments, Index)...);
+        [[clang::always_inline]] return Function(argument<Parameters>(arguments, Index)...);
       }
     };
     Value result;

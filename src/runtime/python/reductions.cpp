@@ -16,11 +16,13 @@ List* plain_floats(Context& context, Sequence sequence) {
   const std::span<const Value> items = items_of(sequence);
   if (items.empty() || items.size() > max_count) return context.exit();
   List* floats = List::make(context, items.size());
-  for (const Value item : items) {
+  floats->size = items.size();
+  Value* next = floats->items;
+  for (const Value& item : items) {
     if (!item.is(Kind::Int | Kind::Float)) return context.exit();
     const double x = item.to_float();
     if (!(std::fabs(x) < (item.is(Kind::Int) ? 0x1p39 : 1e150)) || (x == 0 && std::signbit(x))) return context.exit();
-    floats->append(context, Value::floating(x));
+    *next++ = Value::floating(x);
   }
   return floats;
 }
@@ -35,7 +37,9 @@ double sum_in_pairs(std::span<const Value> items) {
   }
   std::array<double, lanes> sums{};
   const size_t whole = items.size() / lanes * lanes;
-  for (size_t i = 0; i < whole; ++i) sums[i % lanes] += items[i].to_float();
+  for (size_t first = 0; first < whole; first += lanes) {
+    for (size_t lane = 0; lane < lanes; ++lane) sums[lane] += items[first + lane].to_float();
+  }
   double total = ((sums[0] + sums[1]) + (sums[2] + sums[3])) + ((sums[4] + sums[5]) + (sums[6] + sums[7]));
   for (const Value item : items.subspan(whole)) total += item.to_float();
   return total;

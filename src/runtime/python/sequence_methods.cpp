@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "runtime/number/integer_digits.h"
 #include "runtime/python/containers.h"
 #include "runtime/python/iteration.h"
 #include "runtime/python/table.h"
@@ -399,17 +400,22 @@ List* transposed(Context& context, Iterable rows) {
   return columns;
 }
 
+// A part is a str, or an int to spell out.
 Str concatenate_text(Context& context, Arguments parts) {
-  size_t size = 0;
-  for (const Value part : parts) size += Str::from(part).text.size();
-  char* const start = context.allocate(size + runtime::copy_slack);
+  size_t most = runtime::copy_slack;
+  for (const Value& part : parts) most += part.is(Kind::Int) ? runtime::max_decimal_size : Str::from(part).text.size();
+  char* const start = context.allocate(most);
   char* next = start;
   bool is_ascii = true;
-  for (const Value part : parts) {
-    next = runtime::copy_over(next, Str::from(part).text);
-    is_ascii &= Str::from(part).known_ascii;
+  for (const Value& part : parts) {
+    if (part.is(Kind::Int)) {
+      next = runtime::write_integer(next, part.as_int());
+    } else {
+      next = runtime::copy_over(next, Str::from(part).text);
+      is_ascii &= Str::from(part).known_ascii;
+    }
   }
-  return {{start, size}, is_ascii};
+  return {{start, next}, is_ascii};
 }
 
 }  // namespace

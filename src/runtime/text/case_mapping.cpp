@@ -8,7 +8,7 @@
 #include "runtime/text/ascii.h"
 #include "runtime/text/icu_sink.h"
 #include "runtime/text/unicode.h"
-#include "runtime/text/window.h"
+#include "runtime/text/western_case.h"
 
 namespace firesteel::runtime {
 namespace {
@@ -63,26 +63,6 @@ void append_mapped(TextBuilder& out, char32_t c) {
   map_with_icu(mapping, c, out);
 }
 
-// For text of only ASCII and the letters of Latin-1, whose cases differ in one bit. Returns whether it was such.
-template <Mapping mapping>
-bool map_western(std::string_view text, char* out) {
-  using Block = Window<copy_slack>;
-  constexpr bool to_upper = mapping == Mapping::Upper;
-  constexpr uint8_t first_ascii = to_upper ? 'a' : 'A';
-  constexpr uint8_t first_latin = to_upper ? 0xA0 : 0x80;  // the second byte of à or À
-  constexpr uint8_t sign = to_upper ? 0xB7 : 0x97;         // and of ÷ or ×, which lie among the letters
-  uint64_t others = 0;
-  for (size_t at = 0; at < text.size(); at += copy_slack) {
-    const Block block(after(text, at));
-    const Block::Bytes& bytes = block.bytes();
-    const auto flips = (bytes - first_ascii < 26) | ((bytes - first_latin < 31) & (bytes != sign));
-    const Block::Bytes mapped = bytes ^ (__builtin_convertvector(flips, Block::Bytes) & 0x20);
-    std::memcpy(out + at, &mapped, sizeof mapped);
-    others |= block.where(((bytes >= 0xC0) & (bytes != 0xC3)) | ((bytes | 0x20) == 0xBF));  // The last are ß and ÿ.
-  }
-  return others == 0;
-}
-
 // Flips the case of the ASCII letters from `first` on, in all bytes of a word at once.
 template <char first, class Word>
 Word flip_letters(Word word) {
@@ -132,7 +112,7 @@ template <Mapping mapping>
 std::string_view map_case(std::string_view text, Arena& arena) {
   TextBuilder out(arena, text.size() + copy_slack);
   char* bytes = out.extend(text.size());
-  if (map_western<mapping>(text, bytes)) return out.view();
+  if (map_western < mapping == Mapping::Upper > (text, bytes)) return out.view();
   flip_letters<(mapping == Mapping::Upper ? 'a' : 'A')>(text, bytes);
   if (map_in_place(two_byte_table<mapping>(), text, bytes)) return out.view();
   TextBuilder general = out;

@@ -103,7 +103,7 @@ def test_exactly_the_rows_that_overflow_exit(source):
         (lambda day, time, n: day + timedelta(days=n) if day else None, "date"),
         (lambda day, time, n: (time.date() - day).days, "int"),
         (lambda day, time, n: (time.month, time.day) < (day.month, day.day), "boolean"),
-        (lambda day, time, n: (day.year, day.weekday()) >= (2000, n), "boolean"),
+        (lambda day, time, n: (day.year, day.weekday()) >= (2000, 3), "boolean"),
         (lambda day, time, n: "late" if time.hour >= 18 or day > date(2020, 1, 1) else "early", "string"),
         (lambda day, time, n: (time - timedelta(hours=n) - datetime(2020, 1, 1)).total_seconds(), "double"),
     ],

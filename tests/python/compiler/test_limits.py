@@ -182,7 +182,7 @@ def test_output_happens_once_and_not_for_rows_that_exit():
         log.warning("%d%%", n)
         return 6 // n
 
-    assert Kernel(noisy, "n long", "long").run([2, 0, 3]) == ([3, EXITED, 2], "row=2\n2%\nrow=3\n3%\n")
+    assert Kernel(noisy, "n long", "long").run([2, 0, 3]) == ([3, EXITED, 2], "row=2\n2%\nrow=3\n3%\n", [])
 
 
 def test_rows_by_field_and_by_key():

@@ -118,7 +118,7 @@ def innermost(value):
         (lambda value: ("a" in value, isinstance(value, list)), True),
         (lambda value: None, True),
         (either_member, True),
-        (innermost, False),
+        (innermost, True),
         (lambda value: (value["a"], value), False),
     ],
 )
@@ -187,3 +187,73 @@ def test_items_of_known_kinds_need_no_dispatch():
     columns = "orders array<struct<name:string,price:double>>"
     check(total, columns, [[Row(name="ab c", price=1.5), None, Row(name=None, price=None)], []])
     assert "native.dispatch" not in ir_of(total, columns)
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda text: "_".join(word for word in text.split() if word not in ("a", "b")),
+        lambda text: sum(len(word) for word in text.split(",")),
+        lambda text: max((word.strip() for word in text.split(",")), key=len),
+    ],
+)
+def test_a_generator_knows_what_it_reads(function):
+    rng = random.Random(2)
+    check(function, "text string", [text_of(rng, "ab, é", 40) for _ in range(100)])
+    assert ": any" not in ir_of(function, "text string")
+
+
+def test_texts_and_ints_are_written_once():
+    def label(text, n):
+        head = text + "-"
+        return f"{head}{n}é{n // 7}" + str(-n // 2) + head
+
+    numbers = [0, -1, 99_999_999, 10**8, 10**16, -(2**63) + 1, 2**63 - 1]
+    check(label, "text string, n long", [(text * 9, n) for text in ("", "a", "é€ab") for n in numbers])
+    assert ir_of(label, "text string, n long").count("native.concat") == 2
+
+
+@pytest.mark.parametrize("mode", ["arrow", "pickle"])
+def test_a_dict_that_is_only_the_result_is_not_made(mode):
+    def parts(text, key):
+        if key:
+            return {"size": len(text), "other": 1, "head": "x", "head": text[:1]}  # noqa: F601
+        if text:
+            return {"size": len(text)}
+        return Row(head="none", size=0)
+
+    kernel = Kernel(parts, "text string, key boolean", "struct<head:string,size:int>", mode)
+    assert kernel.run([("abc", True), ("de", False), ("", False)]).values == [("a", 3), (None, 2), ("none", 0)]
+    assert "dict" not in kernel.native.ir()
+
+
+def test_dicts_across_the_size_that_needs_an_index():
+    def churn(text):
+        seen = {}
+        for char in text:
+            key = int(char) if char.isdigit() else char
+            if char == "-":
+                seen = dict(seen) if len(seen) % 2 else seen.copy()
+            elif char == "!":
+                seen.clear()
+            elif key in seen and seen[key] % 3 == 2:
+                del seen[key]
+            else:
+                seen[key] = seen.get(key, 0) + 1
+        return seen
+
+    rng = random.Random(3)
+    check(churn, "text string", [text_of(rng, string.ascii_letters[: n % 50] * 2 + "0123-!", 150) for n in range(300)])
+
+
+def test_a_sum_that_becomes_a_float_in_its_first_turn():
+    def sums(values):
+        total = count = 0
+        for value in values:
+            if value < 0:
+                break
+            total += value
+            count += 1
+        return total, count, sum(x * y for x in values for y in values)
+
+    check(sums, "values array<double>", [[], [-1.0], [0.5], [0.1, 0.2, -3.0, 4.0], [1.0, None], [0.1] * 9, None])

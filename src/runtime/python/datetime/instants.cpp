@@ -18,8 +18,8 @@ int64_t well_in_range(Context& context, Int128 micros) {
 
 int64_t nearest_micros(Context& context, Number seconds) {
   if (!seconds.is(Kind::Float)) return whole_seconds_as_micros(context, seconds);
-  double whole = 0;
-  const double fraction = std::modf(seconds.as_float(), &whole);
+  const double whole = std::trunc(seconds.as_float());
+  const double fraction = seconds.as_float() - whole;
   const int64_t micros = whole_seconds_as_micros(context, Value::floating(whole));
   return context.failed() ? 0 : micros + static_cast<int64_t>(std::nearbyint(fraction * micros_per_second));
 }
@@ -28,7 +28,7 @@ DateTime at_instant(Context& context, int64_t utc, std::optional<Offset> offset)
   return {offset ? utc + offset->count * micros_per_second : local_from_utc(context, utc), offset};
 }
 
-int64_t instant_of(Context& context, DateTime time) {
+int64_t instant_of(Context& context, const DateTime& time) {
   return time.offset ? well_in_range(context, time.comparable()) : utc_from_local(context, time.micros);
 }
 
@@ -99,6 +99,7 @@ int64_t local_from_utc(Context& context, int64_t utc) {
 
 int64_t utc_from_local(Context& context, int64_t local) {
   if (!context.local_zone()) return context.exit();
+  if (context.local_zone()->is_fixed()) return well_in_range(context, local) - context.local_zone()->to_local(0);
   const LocalOffsets offsets =
       context.local_zone()->offsets_at_local(floor_div(well_in_range(context, local), micros_per_second));
   return offsets.before == offsets.after ? local - offsets.before * micros_per_second : context.exit();

@@ -95,7 +95,10 @@ class DateLayout::Matcher {
   }
 
   bool take_name(const Step& step, std::span<const std::string_view> names, std::string_view& text) {
+    if (text.size() < 2) return false;
+    const auto start_of = [](std::string_view name) { return load_unaligned<uint16_t>(name.begin()) | 0x2020; };
     for (size_t i = 0; i < names.size(); ++i) {
+      if (start_of(names[i]) != start_of(text)) continue;
       const std::string_view name = step.syntax == Syntax::ShortName ? names[i].substr(0, 3) : names[i];
       if (!equals_ignoring_ascii_case(text.substr(0, name.size()), name)) continue;
       (*this)[step.field] = static_cast<int32_t>(i) + step.lowest;
@@ -309,14 +312,14 @@ Failure not_usual_iso(Context& context, Str text) {
 }
 
 // YYYY-MM-DD or YYYYMMDD.
-bool take_iso_date(std::string_view& text, CivilDate& date) {
+[[gnu::always_inline]] inline bool take_iso_date(std::string_view& text, CivilDate& date) {
   if (!take_digits(text, 4, date.year)) return false;
   const bool dashed = take(text, '-');
   return take_digits(text, 2, date.month) && take(text, '-') == dashed && take_digits(text, 2, date.day);
 }
 
 // HH:MM[:SS[.fraction]].
-bool take_iso_time(std::string_view& text, TimeOfDay& time) {
+[[gnu::always_inline]] inline bool take_iso_time(std::string_view& text, TimeOfDay& time) {
   if (!take_digits(text, 2, time.hour) || !take(text, ':') || !take_digits(text, 2, time.minute)) return false;
   if (!take(text, ':')) return true;
   if (!take_digits(text, 2, time.second)) return false;

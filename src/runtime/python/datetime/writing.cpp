@@ -39,7 +39,7 @@ void append_year(TextBuilder& out, uint32_t year) {
 
 class DirectiveWriter {
  public:
-  DirectiveWriter(DateTime time, TextBuilder& out)
+  DirectiveWriter(const DateTime& time, TextBuilder& out)
       : time_(time),
         days_(day_of_micros(time.micros)),
         date_(civil_from_days(days_)),
@@ -158,9 +158,13 @@ class DateTemplate {
     return result;
   }
 
-  Str fill(Context& context, DateTime time) const {
+  [[gnu::always_inline]] Str fill(Context& context, const DateTime& time) const {
+    constexpr int64_t year_1000 = days_from_civil({1000, 1, 1}) * micros_per_day;
+    if (!is_fixed_ && format_ == "%A") return ascii_str(weekday_names[weekday_of(day_of_micros(time.micros))]);
+    if (!is_fixed_ && format_ == "%B")
+      return ascii_str(month_names[civil_from_days(day_of_micros(time.micros)).month - 1]);
+    if (!is_fixed_ || time.micros < year_1000) return format_datetime(context, time, format_);
     const CivilDate date = civil_from_days(day_of_micros(time.micros));
-    if (!is_fixed_ || date.year < 1000) return format_datetime(context, time, format_);
     const TimeOfDay clock = time_of_day(time.micros);
     const int32_t values[] = {date.year / 100, date.year % 100, date.month,  date.day,
                               clock.hour,      clock.minute,    clock.second};
@@ -323,7 +327,7 @@ void append_text(Context& context, Value value, TextBuilder& out) {
 
 }  // namespace
 
-Str format_datetime(Context& context, DateTime time, std::string_view format) {
+Str format_datetime(Context& context, const DateTime& time, std::string_view format) {
   TextBuilder out(context.arena(), format.size() + 16);
   if (!DirectiveWriter(time, out).write(format)) return context.exit("an unusual directive for strftime");
   return {out.view()};

@@ -7,6 +7,6 @@
 namespace firesteel::python {
 
 // As glibc's strftime in the C locale, with Python's %f, %z and %Z. Exits for a directive that it does not know.
-Str format_datetime(Context& context, DateTime time, std::string_view format);
+Str format_datetime(Context& context, const DateTime& time, std::string_view format);
 
 }  // namespace firesteel::python

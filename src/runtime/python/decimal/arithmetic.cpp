@@ -27,13 +27,18 @@ Int256 times_ten_to(Context& context, Int256 value, int64_t count) {
   return context.exit();
 }
 
-Decimal rounded(bool negative, Int256 coefficient, int64_t exponent) {
-  constexpr Int256 limit = powers_of_ten<Int256>[Decimal::precision];
-  if (coefficient < limit) return Decimal::of(negative, coefficient, exponent);
+constexpr Int256 too_long = powers_of_ten<Int256>[Decimal::precision];
+
+Decimal shortened(bool negative, Int256 coefficient, int64_t exponent) {
   const int excess = count_digits(coefficient) - Decimal::precision;
   coefficient = drop_digits(coefficient, excess, Rounding::HalfEven);
-  return coefficient == limit ? Decimal::of(negative, limit / 10, exponent + excess + 1)
-                              : Decimal::of(negative, coefficient, exponent + excess);
+  return coefficient == too_long ? Decimal::of(negative, too_long / 10, exponent + excess + 1)
+                                 : Decimal::of(negative, coefficient, exponent + excess);
+}
+
+[[gnu::always_inline]] inline Decimal rounded(bool negative, Int256 coefficient, int64_t exponent) {
+  return coefficient < too_long ? Decimal::of(negative, coefficient, exponent)
+                                : shortened(negative, coefficient, exponent);
 }
 
 // Moves trailing zeros into the exponent, until that is `highest`. The coefficient has under 32 digits, and is not
@@ -109,8 +114,10 @@ Decimal divide_whole(Context& context, const Decimal& a, const Decimal& b) {
 
 template <Operation operation, class Left, class Right>
 const Decimal* apply(Context& context, Left a, Right b) {
-  const Decimal result = operation(context, decimal_of(a), decimal_of(b));
-  return context.failed() ? nullptr : kept(context, result);
+  // Made in its place, as copying one that was just written stalls the processor.
+  const Decimal* result =
+      new (context.allocate_array<Decimal>(1)) Decimal(operation(context, decimal_of(a), decimal_of(b)));
+  return context.failed() || std::abs(result->exponent) <= Decimal::max_exponent ? result : context.exit();
 }
 
 template <class Left, class Right>

@@ -119,12 +119,14 @@ double modulo_floats(Context& context, double a, double b) {
   return float_modulo(a, b);
 }
 
-// pow() is within 0.55 of a unit in the last place. So it agrees with x * x unless that was close to a tie.
+// In this range pow() is within 0.52 of a unit in the last place. So it agrees with x * x unless that was close to a
+// tie.
 double square_float(Context& context, Float a) {
-  constexpr double margin = 0.5 / 0.44;
+  constexpr double margin = 0.5 / 0.48;
   const double x = a.as_float();
   const double square = x * x;
-  if (square > 1e-280 && square < 1e280 && square + __builtin_fma(x, x, -square) * margin == square) return square;
+  if (x == 0 || (square > 1e-40 && square < 1e40 && square + __builtin_fma(x, x, -square) * margin == square))
+    return square;
   return float_power(context, x, 2);
 }
 

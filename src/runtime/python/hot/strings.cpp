@@ -4,6 +4,9 @@
 #include "runtime/python/text/number_parsing.h"
 #include "runtime/python/text/positions.h"
 #include "runtime/text/ascii.h"
+#include "runtime/text/case_mapping.h"
+#include "runtime/text/search.h"
+#include "runtime/text/western_case.h"
 
 namespace firesteel::python {
 namespace hot {
@@ -52,6 +55,16 @@ bool ends_with(Text text, Text suffix) {
   return view_of(text).ends_with(view_of(suffix));
 }
 
+template <bool to_upper>
+Str in_case(Context& context, Str text) {
+  char* mapped = context.allocate(text.text.size() + runtime::copy_slack);
+  if (runtime::map_western<to_upper>(text.text, mapped)) [[likely]]
+    return {{mapped, text.text.size()}, text.known_ascii};
+  return with_case_mapped(context, text, to_upper ? runtime::to_upper : runtime::to_lower);
+}
+
+bool str_contains(Str text, Str needle) { return runtime::find_bytes(text.text, needle.text) != not_found; }
+
 int64_t int_of_str(Context& context, Str text) { return parse_int(context, text.text); }
 
 int64_t code_point_of(Context& context, Str text) {
@@ -82,6 +95,9 @@ void declare_hot_strings(Table& table) {
   table.method<starts_with<Bytes>>("bytes.startswith(prefix, /)");
   table.method<ends_with<Str>>("str.endswith(suffix, /)");
   table.method<ends_with<Bytes>>("bytes.endswith(suffix, /)");
+  table.method<in_case<true>>("str.upper()").total();
+  table.method<in_case<false>>("str.lower()").total();
+  table.function<str_contains>("operator.contains(a, b, /)");
   table.function<int_of_str>("int(x, /)").samples("x", integer_samples);
   table.function<code_point_of>("ord(c, /)").rejects_none().samples("c", "['a', 'é', '€', '😀', '', 'ab']");
   table.function<same_str>("str(object='')");

@@ -37,7 +37,7 @@ void give_up(Context& context) {
 }
 
 // A match that outlives the next search.
-const Match* kept(Context& context, Match match) {
+[[gnu::always_inline]] inline const Match* kept(Context& context, const Match& match) {
   const size_t count = match.pattern->group_count() + 1;
   auto* groups = context.allocate_array<GroupSpan>(count);
 #pragma clang loop vectorize(disable) unroll(disable)  // There are few.
@@ -46,7 +46,8 @@ const Match* kept(Context& context, Match match) {
 }
 
 // Calls `visit` with each match, up to `limit` unless that is zero. Returns where the last one ends.
-size_t each_match(Context& context, const Pattern& pattern, Str subject, int64_t limit, auto visit) {
+[[gnu::always_inline]] inline size_t each_match(Context& context, const Pattern& pattern, Str subject, int64_t limit,
+                                                auto visit) {
   if (const ClassScanner* scanner = limit == 0 ? pattern.scanner_for(subject) : nullptr) {
     size_t end = 0;
     for (std::optional<GroupSpan> span; (span = scanner->find(subject.text, end)); end = span->end)
@@ -131,7 +132,7 @@ List* cut_at_matches(Context& context, const Pattern& pattern, Str subject, int6
   return parts;
 }
 
-Str replace_matches(Context& context, const Pattern& pattern, const Replacement& replacement, Str subject,
+Str replace_matches(Context& context, const Pattern& pattern, const Replacement& replacement, const Str& subject,
                     int64_t limit, int64_t& count) {
   if (!replacement.suits(pattern)) return context.exit();
   TextBuilder out(context.arena(), subject.text.size() + 16);

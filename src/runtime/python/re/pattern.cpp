@@ -42,7 +42,7 @@ const std::optional<Regex>& Pattern::variant(Subjects subjects, Anchoring anchor
   });
 }
 
-const ClassScanner* Pattern::scanner_for(Str subject) const {
+const ClassScanner* Pattern::scanner_for(const Str& subject) const {
   if (shape_ == PatternShape::Other || !ClassScanner::can_scan(subject.text) || !is_settled(subject.text))
     return nullptr;
   const std::optional<ClassScanner>& scanner = scanner_.get([&] {
@@ -52,7 +52,7 @@ const ClassScanner* Pattern::scanner_for(Str subject) const {
   return scanner ? &*scanner : nullptr;
 }
 
-const Regex* Pattern::regex_for(Context& context, Str subject, Anchoring anchoring) const {
+const Regex* Pattern::regex_for(Context& context, const Str& subject, Anchoring anchoring) const {
   if (!subject.known_ascii && !require_settled(context, subject)) return nullptr;
   const std::optional<Regex>& regex = variant(subject.known_ascii ? Subjects::Ascii : Subjects::Unicode, anchoring);
   return regex ? &*regex : context.exit();

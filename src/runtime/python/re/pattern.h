@@ -38,9 +38,9 @@ class Pattern {
   size_t group_named(std::string_view name) const;
 
   // The code for a subject on which `classified` was called. Null if that exits.
-  const runtime::Regex* regex_for(Context& context, Str subject, Anchoring anchoring) const;
+  const runtime::Regex* regex_for(Context& context, const Str& subject, Anchoring anchoring) const;
   // What does instead for many matches in that subject, if anything.
-  const ClassScanner* scanner_for(Str subject) const;
+  const ClassScanner* scanner_for(const Str& subject) const;
 
  private:
   // Made when it is first needed.

@@ -18,11 +18,7 @@ namespace {
 using Mapping = std::string_view (*)(std::string_view, Arena&);
 using Predicate = bool (*)(char32_t);
 
-template <Mapping map>
-Str map_str(Context& context, Str text) {
-  if (!are_all_below(text.text, first_doubtful_lead) && !require_settled(context, text)) return {};
-  return {map(text.text, context.arena()), text.known_ascii};
-}
+Str fold(Context& context, Str text) { return with_case_mapped(context, text, fold_case); }
 
 template <Mapping map>
 Bytes map_bytes(Context& context, Bytes bytes) {
@@ -34,8 +30,8 @@ bool is_lower(char32_t c) { return c < 0x80 ? is_ascii_lower(c) : is_lowercase(c
 bool has_case(char32_t c) { return c < 0x80 ? is_ascii_letter(c) : is_cased(c); }
 
 // Calls `write(out, c, offset)` for each character.
-Str rebuild(Context& context, Str text, auto write) {
-  text = classified(text);
+Str rebuild(Context& context, const Str& given, auto write) {
+  const Str text = classified(given);
   if (!require_settled(context, text)) return {};
   TextBuilder out(context.arena(), text.text.size());
   for (size_t at = 0; at < text.text.size();) {
@@ -133,8 +129,9 @@ bool is_identifier(Context& context, Str text) {
 
 Str normalized(Context& context, Str form, Str text) {
   constexpr std::string_view names[] = {"NFC", "NFD", "NFKC", "NFKD"};
-  const auto* name = std::ranges::find(names, form.text);
+  const auto* name = std::ranges::find_if(names, [&](auto each) { return same_bytes(each, form.text); });
   if (name == std::end(names)) return context.exit("an unknown normal form");
+  if (text.known_ascii) return text;
   if (!require_settled(context, text)) return {};
   return {normalize(text.text, static_cast<NormalForm>(name - names), context.arena()), text.known_ascii};
 }
@@ -159,9 +156,7 @@ int64_t combining(Context& context, Str text) { return combining_class(only_char
 }  // namespace
 
 void declare_casing(Table& table) {
-  table.method<map_str<to_upper>>("str.upper()").total();
-  table.method<map_str<to_lower>>("str.lower()").total();
-  table.method<map_str<fold_case>>("str.casefold()").total();
+  table.method<fold>("str.casefold()").total();
   table.method<title>("str.title()").total();
   table.method<capitalize>("str.capitalize()").total();
   table.method<swap_case>("str.swapcase()").total();

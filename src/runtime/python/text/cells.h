@@ -10,6 +10,12 @@ namespace firesteel::python {
 
 inline Str str_in(const TextCell& cell) { return {cell.view(), runtime::are_all_below(cell.view(), 0x80)}; }
 
+// The same, for the items of a container, which are mostly short.
+[[gnu::always_inline]] inline Str short_str_in(const TextCell& cell) {
+  const std::string_view text = cell.view();
+  return text.size() <= 16 ? Str{text, runtime::Window<16>(text).at_least(0x80) == 0} : str_in(cell);
+}
+
 // As ColumnWriter::set_text, but faster for text of unpredictable length.
 inline void store_text(ColumnWriter& column, size_t row, std::string_view text) {
   using Cell = std::array<uint64_t, 2>;

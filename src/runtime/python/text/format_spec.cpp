@@ -174,7 +174,7 @@ void append_decimal_number(bool negative, std::string_view number, const FormatS
   append_number({negative, "", number.substr(0, whole), number.substr(whole)}, spec, out);
 }
 
-void append_formatted_str(Context& context, Str text, const FormatSpec& spec, TextBuilder& out) {
+void append_formatted_str(Context& context, const Str& text, const FormatSpec& spec, TextBuilder& out) {
   if (!spec.is_standard || (spec.type != 0 && spec.type != 's') || spec.sign != 0 || spec.unsigned_zero ||
       spec.alternate || spec.grouping != 0 || spec.align == '=') {
     return reject(context);

@@ -32,7 +32,7 @@ struct FormatSpec {
 
 // Each exits for a spec that CPython would reject.
 void append_formatted(Context& context, Value value, const FormatSpec& spec, runtime::TextBuilder& out);
-void append_formatted_str(Context& context, Str text, const FormatSpec& spec, runtime::TextBuilder& out);
+void append_formatted_str(Context& context, const Str& text, const FormatSpec& spec, runtime::TextBuilder& out);
 void append_formatted_int(Context& context, int64_t value, const FormatSpec& spec, runtime::TextBuilder& out);
 void append_formatted_float(Context& context, double value, const FormatSpec& spec, runtime::TextBuilder& out);
 

@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "runtime/python/text/strings.h"
+#include "runtime/text/character_count.h"
 
 namespace firesteel::python {
 
@@ -19,10 +20,8 @@ inline constexpr size_t max_scanned_afresh = 128;
 template <class Text>
 size_t length_of(Context& context, Text text) {
   const std::string_view view = view_of(text);
-  if (std::is_same_v<Text, Bytes>) return view.size();
-  if (view.size() > 32) return is_narrow(text) ? view.size() : scan_length(context, view);
-  const runtime::Window<32> window(view);
-  return std::popcount(window.where((window.bytes() & 0xC0) != 0x80));
+  if (is_narrow(text)) return view.size();
+  return view.size() <= max_scanned_afresh ? runtime::count_characters(view) : scan_length(context, view);
 }
 
 // A negative index counts from the end. The length itself is in range; for all that is not, gives `not_found`.

@@ -19,7 +19,8 @@ enum class Side : bool { Left, Right };
 
 // What lies between `start` and `end`. Nothing if they cross, which is not the same as an empty window.
 template <class Text>
-std::optional<std::string_view> window(Context& context, Text text, Bound start, Bound end) {
+[[gnu::always_inline]] inline std::optional<std::string_view> window(Context& context, Text text, Bound start,
+                                                                     Bound end) {
   const size_t first = !start       ? 0
                        : *start < 0 ? clamped_offset_of(context, text, *start)
                                     : offset_of(context, text, *start);
@@ -33,10 +34,7 @@ size_t search(std::string_view text, std::string_view needle) {
   return side == Side::Left ? find_bytes(text, needle) : text.rfind(needle);
 }
 
-template <class Text>
-bool contains(Text text, Text needle) {
-  return find_bytes(view_of(text), view_of(needle)) != not_found;
-}
+bool bytes_contain(Bytes bytes, Bytes needle) { return find_bytes(bytes.data, needle.data) != not_found; }
 
 template <class Text, Side side>
 int64_t find(Context& context, Text text, Text needle, Bound start, Bound end) {
@@ -148,8 +146,7 @@ Never none_in_str(Context& context, Str /*text*/, None /*needle*/) {
 
 void declare_searching(Table& table) {
   using enum Side;
-  table.function<contains<Str>>("operator.contains(a, b, /)");
-  table.function<contains<Bytes>>("operator.contains(a, b, /)");
+  table.function<bytes_contain>("operator.contains(a, b, /)");
   table.function<none_in_str>("operator.contains(a, b, /)");
   table.method<find<Str, Left>>("str.find(sub, start=None, end=None, /)").rejects_none().total();
   table.method<find<Str, Right>>("str.rfind(sub, start=None, end=None, /)").rejects_none().total();

@@ -57,7 +57,7 @@ uint64_t without_plain_spaces(const Window<width>& window) {
 
 // Finds the edges of words a window at a time. Gives up, leaving some words in the list, at an unusual space.
 template <class Text>
-bool split_at_plain_spaces(Context& context, Text text, List& words) {
+[[gnu::always_inline]] inline bool split_at_plain_spaces(Context& context, Text text, List& words) {
   const std::string_view view = view_of(text);
   size_t start = 0;
   uint64_t in_word = 0;
@@ -82,7 +82,7 @@ bool split_at_plain_spaces(Context& context, Text text, List& words) {
 }
 
 template <class Text, bool left, bool right>
-Text strip_if(Text text, auto wanted) {
+[[gnu::always_inline]] inline Text strip_if(Text text, auto wanted) {
   const std::string_view view = view_of(text);
   const size_t end = right ? skip_back_while<Text>(view, view.size(), wanted) : view.size();
   return part_of(text, left ? skip_while<Text>(view.substr(0, end), 0, wanted) : 0, end);

@@ -21,7 +21,7 @@ std::string_view integer_text(Context& context, int64_t value) {
   return out.view();
 }
 
-bool consists_of(Context& context, Str text, bool (*test)(char32_t)) {
+bool consists_of(Context& context, const Str& text, bool (*test)(char32_t)) {
   for (const char32_t c : CodePoints(text.text)) {
     if (!is_settled(c)) return context.exit();
     if (!test(c)) return false;
@@ -29,7 +29,11 @@ bool consists_of(Context& context, Str text, bool (*test)(char32_t)) {
   return !text.text.empty();
 }
 
-bool require_settled(Context& context, Str text) {
+Str with_case_mapped(Context& context, const Str& text, std::string_view (*map)(std::string_view, Arena&)) {
+  return require_settled(context, text) ? Str{map(text.text, context.arena()), text.known_ascii} : Str{};
+}
+
+bool require_settled(Context& context, const Str& text) {
   if (text.known_ascii || is_settled(text.text)) return true;
   context.exit("a character whose properties depend on the version of Unicode");
   return false;

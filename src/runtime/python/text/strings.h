@@ -47,9 +47,11 @@ std::string_view concatenate(Context& context, std::initializer_list<std::string
 std::string_view integer_text(Context& context, int64_t value);
 
 // Whether there are characters, and `test` holds of all.
-bool consists_of(Context& context, Str text, bool (*test)(char32_t));
+bool consists_of(Context& context, const Str& text, bool (*test)(char32_t));
+
+Str with_case_mapped(Context& context, const Str& text, std::string_view (*map)(std::string_view, Arena&));
 
 // Exits unless the properties of all characters are the same in every version of Unicode. Returns whether they are.
-bool require_settled(Context& context, Str text);
+bool require_settled(Context& context, const Str& text);
 
 }  // namespace firesteel::python

@@ -18,6 +18,15 @@ using namespace runtime;
 
 namespace {
 
+// `test` compares the bytes of a window.
+bool has_byte(std::string_view text, auto test) {
+  for (size_t at = 0; at < text.size(); at += 16) {
+    const Window<16> window(after(text, at));
+    if (window.where(test(window.bytes())) != 0) return true;
+  }
+  return false;
+}
+
 // Removes the first `separator` and what follows it from `text`, and returns what followed.
 std::string_view cut_after(std::string_view& text, char separator, size_t from = 0) {
   const size_t at = text.find(separator, from);
@@ -69,17 +78,16 @@ Tuple* split_url(Context& context, Str text) {
       .class_name = "SplitResult", .fields = split_fields, .property = authority_part};
 
   std::string_view path = text.text;
-  if (path.starts_with(' ') || std::ranges::any_of(path, [](uint8_t byte) { return byte < ' '; }))
-    return context.exit();
+  if (path.starts_with(' ') || has_byte(path, [](const auto& bytes) { return bytes < ' '; })) return context.exit();
   const std::string_view scheme = take_scheme(context, path);
   const std::string_view fragment = cut_after(path, '#');
   const std::string_view query = cut_after(path, '?');
   const std::string_view authority = path.starts_with("//") ? path.substr(2, path.find('/', 2) - 2) : "";
   if (path.starts_with("//")) path.remove_prefix(2 + authority.size());
-  if (authority.find_first_of("[]") != not_found || !require_settled(context, {authority}) ||
-      normalize(authority, NormalForm::Nfkc, context.arena()) != authority) {
+  if (has_byte(authority, [](const auto& bytes) { return (bytes == '[') | (bytes == ']'); })) return context.exit();
+  if (!text.known_ascii &&
+      (!require_settled(context, {authority}) || normalize(authority, NormalForm::Nfkc, context.arena()) != authority))
     return context.exit();
-  }
   const auto tuple = [&](const TupleShape& shape, auto... parts) {
     const Value items[] = {Str{parts, text.known_ascii}.boxed()...};
     return Tuple::make(context, items, &shape);
@@ -92,9 +100,10 @@ Tuple* split_url(Context& context, Str text) {
 }
 
 template <bool plus_is_space>
-Str unquote(Context& context, Str quoted) {
+Str unquote(Context& context, const Str& quoted) {
   const std::string_view text = quoted.text;
-  if (std::ranges::none_of(text, [](char c) { return c == '%' || (plus_is_space && c == '+'); })) return quoted;
+  if (!has_byte(text, [](const auto& bytes) { return (bytes == '%') | (bytes == (plus_is_space ? '+' : '%')); }))
+    return quoted;
   TextBuilder bytes(context.arena(), text.size());
   for (size_t at = 0; at < text.size(); ++at) {
     if (text[at] == '%' && at + 2 < text.size() && digit_value(text[at + 1]) < 16 && digit_value(text[at + 2]) < 16) {
@@ -127,7 +136,7 @@ Str quote(Context& context, OneOf<Kind::Str, Kind::Bytes> value, Str safe) {
   return ascii_str(out.view());
 }
 
-void each_parameter(Context& context, Str query, bool keep_blanks, auto visit) {
+void each_parameter(Context& context, const Str& query, bool keep_blanks, auto visit) {
   for (std::string_view rest = query.text; !rest.empty();) {
     std::string_view name = rest;
     rest = cut_after(name, '&');
@@ -147,7 +156,7 @@ List* parameter_list(Context& context, Str query, bool keep_blanks) {
 }
 
 Dict* parameter_dict(Context& context, Str query, bool keep_blanks) {
-  Dict* lists = Dict::make(context, 8);
+  Dict* lists = Dict::make(context, Dict::most_unindexed);
   each_parameter(context, query, keep_blanks, [&](Value name, Value value) {
     const Value* known = lists->find(context, name);
     if (known != nullptr) return known->as<List>().append(context, value);
