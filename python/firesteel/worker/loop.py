@@ -16,7 +16,7 @@ from typing import cast
 
 import pyspark
 
-from firesteel import snapshot
+from firesteel import _values, snapshot
 from firesteel.worker import rdds
 from firesteel.worker.channel import Channel, Tag
 from firesteel.worker.errors import JvmError
@@ -31,6 +31,7 @@ def main() -> None:
     gc.freeze()
     gc.set_threshold(50_000)  # The values of a batch stay alive together, and would be searched again and again.
     gc.enable()
+    _values.keep_spare_memory()
     del sys.argv[1:]
     # Whole lines, so that those of several workers do not mix.
     cast(io.TextIOWrapper, sys.stdout).reconfigure(line_buffering=True, write_through=False)

@@ -37,5 +37,6 @@ nb::object write(const nb::capsule& schema, nb::handle values, bool are_internal
 NB_MODULE(_values, module) {
   module.doc() = "Python values to and from Arrow's C data interface.";
   module.def("read", firesteel::values::read);
+  module.def("keep_spare_memory", firesteel::values::keep_spare_memory);
   module.def("write", firesteel::values::write);
 }

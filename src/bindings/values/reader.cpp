@@ -57,6 +57,7 @@ class Reader {
     for (int64_t i = 0; i < schema.n_children; ++i) {
       children_.emplace_back(*schema.children[i], *array.children[i], options);
       names.append(schema.children[i]->name);
+      is_flat_ = is_flat_ && schema.children[i]->n_children == 0;
     }
     if (type_.type != NANOARROW_TYPE_STRUCT) return;
     helper_ = nb::dict();
@@ -150,7 +151,13 @@ class Reader {
     nb::object row = checked(row_class->tp_alloc(row_class, std::ssize(children_)));
     for (size_t i = 0; i < children_.size(); ++i)
       PyTuple_SET_ITEM(row.ptr(), i, children_[i].at(position).release().ptr());
-    if (PyObject_GenericSetDict(row.ptr(), checked(PyDict_Copy(helper_.ptr())).ptr(), nullptr) < 0) checked(nullptr);
+    const nb::object attributes = checked(PyDict_Copy(helper_.ptr()));
+    if (PyObject_GenericSetDict(row.ptr(), attributes.ptr(), nullptr) < 0) checked(nullptr);
+    // Such a row is in no cycle. CPython untracks plain tuples likewise, but would search these again and again.
+    if (is_flat_) {
+      PyObject_GC_UnTrack(row.ptr());
+      PyObject_GC_UnTrack(attributes.ptr());
+    }
     return row;
   }
 
@@ -159,6 +166,7 @@ class Reader {
   ArrowSchemaView type_;
   nb::object helper_;  // the class Decimal, or the attributes of a row
   std::vector<Reader> children_;
+  bool is_flat_ = true;
 };
 
 }  // namespace

@@ -25,4 +25,7 @@ inline void must(ArrowErrorCode code) {
 inline constexpr int64_t micros_per_second = 1'000'000;
 inline constexpr int64_t micros_per_day = 86'400 * micros_per_second;
 
+// For a worker. It frees the values of each batch, and would else fault the same pages in again for the next.
+void keep_spare_memory();
+
 }  // namespace firesteel::values

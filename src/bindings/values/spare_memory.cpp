@@ -1,0 +1,50 @@
+#include <Python.h>
+#include <malloc.h>
+
+#include <array>
+#include <mutex>
+
+#include "bindings/values/values.h"
+
+namespace firesteel::values {
+namespace {
+
+constexpr int most_spare_bytes = 16 << 20;
+
+// CPython's arenas, which all have one size.
+class SpareArenas {
+ public:
+  SpareArenas() { PyObject_GetArenaAllocator(&system_); }
+
+  void* take(size_t size) {
+    const std::scoped_lock lock(mutex_);
+    return count_ > 0 && size == size_ ? arenas_.at(--count_) : system_.alloc(system_.ctx, size);
+  }
+
+  void give_back(void* arena, size_t size) {
+    const std::scoped_lock lock(mutex_);
+    if (size != size_ || count_ == arenas_.size()) return system_.free(system_.ctx, arena, size);
+    arenas_.at(count_++) = arena;
+  }
+
+ private:
+  static constexpr size_t size_ = size_t{1} << 20;
+
+  PyObjectArenaAllocator system_{};
+  std::mutex mutex_;
+  std::array<void*, most_spare_bytes / size_> arenas_{};
+  size_t count_ = 0;
+};
+
+}  // namespace
+
+void keep_spare_memory() {
+  static SpareArenas spare;
+  PyObjectArenaAllocator allocator{nullptr, [](void* /*context*/, size_t size) { return spare.take(size); },
+                                   [](void* /*context*/, void* arena, size_t size) { spare.give_back(arena, size); }};
+  PyObject_SetArenaAllocator(&allocator);
+  mallopt(M_MMAP_THRESHOLD, most_spare_bytes);
+  mallopt(M_TRIM_THRESHOLD, 2 * most_spare_bytes);
+}
+
+}  // namespace firesteel::values
