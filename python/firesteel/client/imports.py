@@ -14,6 +14,7 @@ _DEFERRED = {
     "grpc": [],
     "grpc_status": [],
     "pyspark.testing": ["pyspark.testing.utils"],  # It imports pandas.
+    "urllib.request": [],
 }
 
 

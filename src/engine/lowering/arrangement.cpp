@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "engine/lowering/expression_sql.h"
+#include "engine/lowering/partition_count.h"
 
 namespace firesteel::engine {
 namespace {
@@ -95,8 +96,7 @@ Fragment lower(Lowering& lowering, const Node& node, const Limit& limit, const N
 Fragment lower(Lowering& lowering, const Node& node, const Repartition& repartition, const Needs& needs) {
   if (repartition.method == Repartition::Method::Merge)
     return merge_partitions(lowering, node, repartition.count.value_or(1), needs);
-  const int64_t count =
-      repartition.count.value_or(estimate_rows(node) <= few_rows ? 1 : lowering.settings.default_parallelism());
+  const int64_t count = count_after_shuffle(lowering, node);
   // Even partitions are runs of the order so far. The others reorder the rows.
   const bool is_seen =
       count > 1 && (needs.partition || (needs.order && repartition.method != Repartition::Method::Even));

@@ -31,7 +31,8 @@ std::optional<int64_t> count_partitions(Lowering& lowering, const Node& node) {
     return partitions.is_adaptive ? std::nullopt : std::optional(partitions.count);
   }
   if (const auto* repartition = node.as<Repartition>()) {
-    if (repartition->method != Repartition::Method::Merge || repartition->count == 1) return repartition->count;
+    if (repartition->method != Repartition::Method::Merge) return count_after_shuffle(lowering, node);
+    if (repartition->count == 1) return 1;
     const std::optional<int64_t> before = count_partitions(lowering, *node.input());
     return std::min(before, repartition->count);
   }
@@ -44,6 +45,16 @@ std::optional<int64_t> count_partitions(Lowering& lowering, const Node& node) {
     total += *count;
   }
   return total;
+}
+
+int64_t count_after_shuffle(const Lowering& lowering, const Node& repartition) {
+  return repartition.as<Repartition>()->count.value_or(
+      estimate_rows(repartition) <= few_rows ? 1 : lowering.settings.default_parallelism());
+}
+
+bool keeps_keys_together(const Node& node) {
+  if (const auto* scan = node.as<CacheScan>()) return !scan->source || keeps_keys_together(*scan->source);
+  return keeps_partitions(node) ? keeps_keys_together(*node.input()) : node.is<Sort>() || node.is<Window>();
 }
 
 }  // namespace firesteel::engine

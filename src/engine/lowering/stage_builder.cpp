@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/lowering/partition_count.h"
 #include "engine/lowering/placed_rows.h"
 #include "plan/python_map.h"
 
@@ -159,15 +160,17 @@ std::vector<Piece> StageBuilder::read_partitions() {
 // What Spark's tasks would be. After a shuffle there is one for each core, unless the rows are few.
 std::vector<Piece> StageBuilder::tasks_of(std::vector<Piece> partitions) const {
   const size_t rows = stage_->rows.size();
+  const bool takes_partitions = has_shape(first_function(stage_->task), FunctionShape::Partitions);
   if (keys_ || input_.placement.partitions.is_adaptive) {
     Piece all{.rows = rows};
     if (keys_) all.group_sizes = stage_->rows.group_sizes(*keys_, lowering_.query.cancellation());
     const size_t count = std::min(divide_up(rows, static_cast<size_t>(few_rows)),
                                   static_cast<size_t>(lowering_.settings.default_parallelism()));
-    partitions = cut(all, divide_up(rows, count), 1);
+    const bool stays_whole = !keys_ && takes_partitions && keeps_keys_together(*plan_);
+    partitions = cut(all, divide_up(rows, stays_whole ? 1 : count), 1);
     for (size_t i = 0; i < partitions.size(); ++i) partitions[i].partition = static_cast<int32_t>(i);
   }
-  if (!has_shape(first_function(stage_->task), FunctionShape::Partitions) || input_.placement.partitions.is_adaptive)
+  if (!takes_partitions || input_.placement.partitions.is_adaptive)
     std::erase_if(partitions, [](const Piece& partition) { return partition.rows == 0; });
   return partitions;
 }

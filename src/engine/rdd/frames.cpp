@@ -5,7 +5,7 @@
 
 #include "arrow/ipc.h"
 #include "connect/session.h"
-#include "engine/lowering/lowering.h"
+#include "engine/lowering/partition_count.h"
 #include "plan/rdd_rows.h"
 
 namespace firesteel::engine::rdd {
@@ -130,7 +130,7 @@ class FrameRows final : public Rdd {
     const auto ask = [&](connect::Call& call, const plan::PlanPtr& plan) {
       count = call.count_partitions(plan);
       rows = estimate_rows(*plan);
-      cores = static_cast<size_t>(call.settings().default_parallelism());
+      if (!keeps_keys_together(*plan)) cores = static_cast<size_t>(call.settings().default_parallelism());
     };
     frame_->start(ask)->next([&] { job.cancellation().throw_if_cancelled(); });
     return count ? Shape{static_cast<size_t>(*count), rows} : run_now(job, cores);

@@ -4,8 +4,9 @@ import datetime
 import json
 from decimal import Decimal
 
+import pyarrow as pa
 import pytest
-from pyspark.sql import Row
+from pyspark.sql import Row, Window
 from pyspark.sql import functions as F
 from pyspark.sql.types import IntegerType, StructType
 
@@ -132,3 +133,20 @@ def test_first_rows_do_not_need_the_whole_query(spark):
 def test_a_large_sorted_result_keeps_its_order(spark):
     rdd = spark.range(50_000).orderBy(F.desc("id")).rdd
     assert rdd.map(lambda row: row.id).collect() == list(range(49_999, -1, -1))
+
+
+ARRANGED = {
+    "sorted": lambda df: df.orderBy("key"),
+    "window": lambda df: df.select("key", F.row_number().over(Window.partitionBy("key").orderBy("id"))),
+    "by_key": lambda df: df.mapInArrow(lambda batches: batches, df.schema).repartition("key"),
+}
+
+
+@pytest.mark.parametrize("name", ARRANGED)
+def test_the_rows_of_a_key_stay_in_one_partition(spark, name):
+    def keys_of(batches):
+        yield pa.record_batch({"key": [len({key for batch in batches for key in batch["key"].unique().to_pylist()})]})
+
+    df = ARRANGED[name](spark.range(120_000).withColumn("key", F.col("id") % 7))
+    assert df.rdd.mapPartitions(lambda rows: {row.key for row in rows}).count() == 7
+    assert sum(row.key for row in df.mapInArrow(keys_of, "key long").collect()) == 7
