@@ -40,6 +40,8 @@ void append_decimal(runtime::TextBuilder& out, Int128 unscaled, int scale) {
   runtime::append_zero_padded(out, digits % one, scale);
 }
 
+constexpr const char* iso_timestamp = "yyyy-MM-dd'T'HH:mm:ss.SSSXXX";
+
 // Early versions of Spark wrote "GMT" before the offset, so it tries again without.
 template <class Read>
 auto with_or_without_gmt(std::string_view text, const Read& read) {
@@ -119,16 +121,24 @@ DataType wider_number(const DataType& a, const DataType& b) {
 TimeReader::TimeReader(Options& options, const plan::Settings& settings)
     : zone_(spark::zone_named(take_zone_name(options, settings))) {
   const std::optional<std::string> date_pattern = options.take("dateFormat");
-  if (date_pattern) dates_.emplace(*date_pattern);
-  if (const std::optional<std::string> pattern = options.take("timestampFormat")) timestamps_.emplace(*pattern);
+  const std::optional<std::string> timestamp_pattern = options.take("timestampFormat");
   if (const std::optional<std::string> pattern = options.take("timestampNTZFormat"))
     local_timestamps_.emplace(*pattern);
+  if (settings.text("spark.sql.legacy.timeParserPolicy") == "legacy") {
+    legacy_dates_.emplace(date_pattern.value_or(std::string(iso_date)), spark::LegacyTimeParser::Use::File);
+    legacy_timestamps_.emplace(timestamp_pattern.value_or(iso_timestamp), spark::LegacyTimeParser::Use::File);
+    return;
+  }
+  if (date_pattern) dates_.emplace(*date_pattern);
+  if (timestamp_pattern) timestamps_.emplace(*timestamp_pattern);
   constexpr std::array castable = {"yyyy-MM-dd", "yyyy-M-d", "yyyy-M-dd", "yyyy-MM-d", "yyyy-MM", "yyyy-M", "yyyy"};
   dates_are_timestamps_ =
       !timestamps_ && (!date_pattern || std::ranges::find(castable, *date_pattern) != castable.end());
 }
 
 std::optional<int32_t> TimeReader::date(std::string_view text) const {
+  if (const std::optional<int64_t> time = legacy_dates_ ? legacy_dates_->instant(text, {}) : std::nullopt)
+    return static_cast<int32_t>(runtime::day_of_micros(*time));
   if (!dates_) {
     const std::optional<runtime::CivilDate> plain = read_iso_date(text);
     return plain ? static_cast<int32_t>(runtime::days_from_civil(*plain)) : with_or_without_gmt(text, spark::read_date);
@@ -138,6 +148,8 @@ std::optional<int32_t> TimeReader::date(std::string_view text) const {
 }
 
 std::optional<int64_t> TimeReader::timestamp(std::string_view text) const {
+  if (const std::optional<int64_t> time = legacy_timestamps_ ? legacy_timestamps_->instant(text, zone_) : std::nullopt)
+    return time;
   if (!timestamps_)
     return with_or_without_gmt(text, [this](std::string_view time) { return spark::read_timestamp(time, zone_); });
   const std::optional<spark::ParsedTime> time = timestamps_->parse(text);
@@ -155,6 +167,7 @@ std::optional<int64_t> TimeReader::local_timestamp(std::string_view text) const 
 }
 
 bool TimeReader::looks_like_date(std::string_view text) const {
+  if (legacy_dates_) return false;
   if (dates_) return dates_->parse(text).has_value();
   if (read_iso_date(text)) return true;
   static const spark::TimeParser pattern(iso_date);
@@ -162,13 +175,14 @@ bool TimeReader::looks_like_date(std::string_view text) const {
 }
 
 bool TimeReader::looks_like_timestamp(std::string_view text) const {
+  if (legacy_timestamps_) return legacy_timestamps_->instant(text, zone_).has_value();
   return timestamps_ ? timestamps_->parse(text).has_value() : spark::read_timestamp(text, zone_).has_value();
 }
 
 ScalarPrinter::ScalarPrinter(Options& options, const plan::Settings& settings)
     : zone_name_(take_zone_name(options, settings)),
       zone_(spark::zone_named(zone_name_)),
-      timestamps_(options.take("timestampFormat").value_or("yyyy-MM-dd'T'HH:mm:ss.SSSXXX")),
+      timestamps_(options.take("timestampFormat").value_or(iso_timestamp)),
       local_timestamps_(options.take("timestampNTZFormat").value_or("yyyy-MM-dd'T'HH:mm:ss.SSS")) {
   if (const std::optional<std::string> pattern = options.take("dateFormat")) dates_.emplace(*pattern);
 }

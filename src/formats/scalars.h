@@ -10,7 +10,7 @@
 #include "formats/options.h"
 #include "plan/settings.h"
 #include "runtime/decimal/decimal_text.h"
-#include "runtime/spark/time_pattern.h"
+#include "runtime/spark/legacy_time_pattern.h"
 #include "runtime/text/ascii.h"
 #include "runtime/time/civil.h"
 
@@ -77,14 +77,17 @@ class TimeReader {
   bool looks_like_date(std::string_view text) const;
   bool looks_like_timestamp(std::string_view text) const;
   bool dates_are_timestamps() const { return dates_are_timestamps_; }
-  bool has_date_pattern() const { return dates_.has_value(); }
+  bool has_date_pattern() const { return dates_ || legacy_dates_; }
 
  private:
   runtime::TimeZone zone_;
   std::optional<runtime::spark::TimeParser> dates_;
   std::optional<runtime::spark::TimeParser> timestamps_;
   std::optional<runtime::spark::TimeParser> local_timestamps_;
-  bool dates_are_timestamps_;
+  // In the place of the first two, under the legacy policy.
+  std::optional<runtime::spark::LegacyTimeParser> legacy_dates_;
+  std::optional<runtime::spark::LegacyTimeParser> legacy_timestamps_;
+  bool dates_are_timestamps_ = false;
 };
 
 class ScalarPrinter {

@@ -3,14 +3,15 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <functional>
 
 #include "common/names.h"
 #include "functions/library/calendar.h"
 #include "functions/prepared.h"
 #include "functions/registry.h"
 #include "functions/value_text.h"
+#include "runtime/spark/legacy_time_pattern.h"
 #include "runtime/spark/number_text.h"
-#include "runtime/spark/time_pattern.h"
 #include "runtime/spark/time_text.h"
 
 namespace firesteel::functions {
@@ -48,9 +49,14 @@ ExprPtr typed_literal(Call& call) {
   return retype(time, type, false);
 }
 
-ExprPtr format_time(Call& call, const ExprPtr& time, int properties = 0) {
+bool has_legacy_patterns(const Call& call) {
+  return call.context().settings.text("spark.sql.legacy.timeParserPolicy") == "legacy";
+}
+
+template <class Formatter>
+ExprPtr format_with(Call& call, const ExprPtr& time, int properties) {
   const ExprPtr pattern = call.as(1, TypeId::String);
-  const auto formatter = prepare<spark::TimeFormatter>(pattern);
+  const auto formatter = prepare<Formatter>(pattern);
   return call.rows(
       {time, pattern}, TypeId::String,
       [formatter, zone = call.zone(), zone_name = call.context().settings.time_zone()](int64_t instant, Text text,
@@ -60,6 +66,11 @@ ExprPtr format_time(Call& call, const ExprPtr& time, int properties = 0) {
         return out.view();
       },
       properties | formatter.may_fail());
+}
+
+ExprPtr format_time(Call& call, const ExprPtr& time, int properties = 0) {
+  return has_legacy_patterns(call) ? format_with<spark::LegacyTimeFormatter>(call, time, properties)
+                                   : format_with<spark::TimeFormatter>(call, time, properties);
 }
 
 ExprPtr date_format(Call& call) { return format_time(call, call.as(0, TypeId::Timestamp)); }
@@ -81,21 +92,29 @@ ExprPtr parse_time(Call& call, const DataType& type) {
     const ExprPtr time = call.cast(call[0], type);
     return retype(time, type, call[0]->nullable || pattern->nullable || nullable != 0);
   }
-  const auto parser = prepare<spark::TimeParser>(pattern);
   const Text alternative = call.name() == "to_date" ? "try_to_date" : "try_to_timestamp";
-  return call.rows(
-      {call.as(0, TypeId::String), pattern}, type,
-      [parser, mode, alternative, zone = call.zone(), is_local = type.is(TypeId::TimestampNtz)](
-          Text text, Text source) -> MaybeLong {
-        if (const std::optional<spark::ParsedTime> time = parser(source).parse(text))
-          return is_local ? time->local_micros : time->instant(zone);
-        if (mode != EvalMode::Ansi) return std::nullopt;
-        throw Error(ErrorKind::DateTime, "CANNOT_PARSE_TIMESTAMP",
-                    fmt::format("Text '{}' could not be parsed with the pattern '{}'. Use `{}` to tolerate invalid "
-                                "input string and return NULL instead.",
-                                text, source, alternative));
-      },
-      nullable | (mode == EvalMode::Ansi ? MayFail : parser.may_fail()));
+  const auto parse_with = [&](const auto& parser, auto read) {
+    return call.rows(
+        {call.as(0, TypeId::String), pattern}, type,
+        [parser, read, mode, alternative, zone = call.zone()](Text text, Text source) -> MaybeLong {
+          const MaybeLong time = read(parser(source), text, zone);
+          if (time || mode != EvalMode::Ansi) return time;
+          throw Error(ErrorKind::DateTime, "CANNOT_PARSE_TIMESTAMP",
+                      fmt::format("Text '{}' could not be parsed with the pattern '{}'. Use `{}` to tolerate invalid "
+                                  "input string and return NULL instead.",
+                                  text, source, alternative));
+        },
+        nullable | (mode == EvalMode::Ansi ? MayFail : parser.may_fail()));
+  };
+  const bool is_local = type.is(TypeId::TimestampNtz);
+  if (!is_local && has_legacy_patterns(call))
+    return parse_with(prepare<spark::LegacyTimeParser>(pattern), std::mem_fn(&spark::LegacyTimeParser::instant));
+  return parse_with(prepare<spark::TimeParser>(pattern),
+                    [is_local](const spark::TimeParser& parser, Text text, const TimeZone& zone) -> MaybeLong {
+                      const std::optional<spark::ParsedTime> time = parser.parse(text);
+                      if (!time) return std::nullopt;
+                      return is_local ? time->local_micros : time->instant(zone);
+                    });
 }
 
 template <TypeId type>

@@ -15,21 +15,6 @@ namespace {
 
 bool is_one_of(char letter, std::string_view letters) { return letters.find(letter) != std::string_view::npos; }
 
-Error bad_pattern(std::string_view pattern, char letter) {
-  const std::string message = fmt::format(
-      "Unrecognized datetime pattern: '{}'. You can form a valid datetime pattern with the guide "
-      "from 'https://spark.apache.org/docs/latest/sql-ref-datetime-pattern.html'.",
-      pattern);
-  // Spark 2 knew these letters.
-  if (is_one_of(letter, "GyYMLwWDdFEuaHkKhmsSzZ"))
-    return {ErrorKind::Runtime, "INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_PATTERN_RECOGNITION", message};
-  if (is_one_of(letter, "ec"))
-    return {ErrorKind::IllegalArgument, "INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_WEEK_BASED_PATTERN", message};
-  if (is_one_of(letter, "ABnNpQq"))
-    return {ErrorKind::IllegalArgument, "INVALID_DATETIME_PATTERN.ILLEGAL_CHARACTER", message};
-  return {ErrorKind::Runtime, "INVALID_DATETIME_PATTERN.WITH_SUGGESTION", message};
-}
-
 size_t most_letters(char letter) {
   static constexpr std::string_view by_count[] = {"", "aF", "dHhKkmsV", "D", "GMLEQqzO", "XxZ", "y", "", "", "S"};
   const auto* found =
@@ -107,6 +92,21 @@ int32_t number_for(char letter, CivilDate date, TimeOfDay time) {
 
 }  // namespace
 
+Error bad_pattern(std::string_view pattern, char letter) {
+  const std::string message = fmt::format(
+      "Unrecognized datetime pattern: '{}'. You can form a valid datetime pattern with the guide "
+      "from 'https://spark.apache.org/docs/latest/sql-ref-datetime-pattern.html'.",
+      pattern);
+  // Spark 2 knew these letters.
+  if (is_one_of(letter, "GyYMLwWDdFEuaHkKhmsSzZ"))
+    return {ErrorKind::Runtime, "INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_PATTERN_RECOGNITION", message};
+  if (is_one_of(letter, "ec"))
+    return {ErrorKind::IllegalArgument, "INCONSISTENT_BEHAVIOR_CROSS_VERSION.DATETIME_WEEK_BASED_PATTERN", message};
+  if (is_one_of(letter, "ABnNpQq"))
+    return {ErrorKind::IllegalArgument, "INVALID_DATETIME_PATTERN.ILLEGAL_CHARACTER", message};
+  return {ErrorKind::Runtime, "INVALID_DATETIME_PATTERN.WITH_SUGGESTION", message};
+}
+
 bool PatternPart::is_number() const {
   return is_one_of(letter, "yDdHhKkmsS") || (is_one_of(letter, "ML") && count < 3);
 }
@@ -147,42 +147,49 @@ std::vector<PatternPart> split_time_pattern(std::string_view pattern, bool for_p
   return parts;
 }
 
-void TimeFormatter::append(TextBuilder& out, int64_t instant, const TimeZone& zone, std::string_view zone_name) const {
-  const int64_t local = zone.to_local(instant);
-  const CivilDate date = civil_from_days(day_of_micros(local));
-  const TimeOfDay time = time_of_day(local);
-  for (const auto& [letter, count, text, reserved] : parts_) {
-    switch (letter) {
-      case 0:
-      case '[':
-      case ']': out.append(text); break;
-      case 'y': append_year(out, date.year, count); break;
-      case 'E': append_name(out, weekday_names[weekday_of(day_of_micros(local))], count); break;
-      case 'Q':
-      case 'q': append_quarter(out, (date.month + 2) / 3, count); break;
-      case 'a': out.append(time.hour < 12 ? "AM" : "PM"); break;
-      case 'S':
-        append_zero_padded(out, int64_t{time.microsecond} * 1000 / powers_of_ten<int64_t>[9 - count], count);
-        break;
-      case 'X':
-      case 'x':
-      case 'Z': append_offset(out, static_cast<int32_t>((local - instant) / micros_per_second), letter, count); break;
-      case 'z':
-      case 'V':
-        if (zone_name != "UTC" && zone_name != "GMT" &&
-            (letter == 'z' || zone_name.find('/') == std::string_view::npos)) {
-          throw unsupported(fmt::format("the name of the zone {} in a datetime pattern", zone_name));
-        }
-        out.append(zone_name);
-        break;
-      default:
-        if (count >= 3 && letter != 'D') {
-          append_name(out, month_names[date.month - 1], count);
-        } else {
-          append_zero_padded(out, number_for(letter, date, time), count);
-        }
-    }
+void append_pattern_part(TextBuilder& out, const PatternPart& part, const ShownTime& shown) {
+  const auto& [letter, count, text, reserved] = part;
+  const auto& [instant, local, date, time, zone_name] = shown;
+  switch (letter) {
+    case 0:
+    case '[':
+    case ']': out.append(text); break;
+    case 'y': append_year(out, date.year, count); break;
+    case 'E': append_name(out, weekday_names[weekday_of(day_of_micros(local))], count); break;
+    case 'Q':
+    case 'q': append_quarter(out, (date.month + 2) / 3, count); break;
+    case 'a': out.append(time.hour < 12 ? "AM" : "PM"); break;
+    case 'S':
+      append_zero_padded(out, int64_t{time.microsecond} * 1000 / powers_of_ten<int64_t>[9 - count], count);
+      break;
+    case 'X':
+    case 'x':
+    case 'Z': append_offset(out, static_cast<int32_t>((local - instant) / micros_per_second), letter, count); break;
+    case 'z':
+    case 'V':
+      if (zone_name != "UTC" && zone_name != "GMT" &&
+          (letter == 'z' || zone_name.find('/') == std::string_view::npos)) {
+        throw unsupported(fmt::format("the name of the zone {} in a datetime pattern", zone_name));
+      }
+      out.append(zone_name);
+      break;
+    default:
+      if (count >= 3 && is_one_of(letter, "ML")) {
+        append_name(out, month_names[date.month - 1], count);
+      } else {
+        append_zero_padded(out, number_for(letter, date, time), count);
+      }
   }
+}
+
+ShownTime shown_time(int64_t instant, const TimeZone& zone, std::string_view zone_name) {
+  const int64_t local = zone.to_local(instant);
+  return {instant, local, civil_from_days(day_of_micros(local)), time_of_day(local), zone_name};
+}
+
+void TimeFormatter::append(TextBuilder& out, int64_t instant, const TimeZone& zone, std::string_view zone_name) const {
+  const ShownTime shown = shown_time(instant, zone, zone_name);
+  for (const PatternPart& part : parts_) append_pattern_part(out, part, shown);
 }
 
 }  // namespace firesteel::runtime::spark

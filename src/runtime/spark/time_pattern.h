@@ -8,7 +8,9 @@
 #include <string_view>
 #include <vector>
 
+#include "common/error.h"
 #include "runtime/text/text_builder.h"
+#include "runtime/time/civil.h"
 #include "runtime/time/time_zone.h"
 
 namespace firesteel::runtime::spark {
@@ -24,8 +26,22 @@ struct PatternPart {
   size_t max_digits() const;
 };
 
+// `letter` is the one at fault, if any is.
+Error bad_pattern(std::string_view pattern, char letter);
 // Throws Spark's error for a bad pattern, and unsupported() for a letter that is not built.
 std::vector<PatternPart> split_time_pattern(std::string_view pattern, bool for_parsing);
+
+// An instant, and what the clock and the calendar of a zone show at it.
+struct ShownTime {
+  int64_t instant;
+  int64_t local;
+  CivilDate date;
+  TimeOfDay time;
+  std::string_view zone_name;
+};
+
+ShownTime shown_time(int64_t instant, const TimeZone& zone, std::string_view zone_name);
+void append_pattern_part(TextBuilder& out, const PatternPart& part, const ShownTime& shown);
 
 class TimeFormatter {
  public:
