@@ -38,6 +38,7 @@ _stock_fillna = DataFrame.fillna
 _stock_dropna = DataFrame.dropna
 _stock_replace = DataFrame.replace
 _stock_to = DataFrame.to
+_stock_input_files = DataFrame.inputFiles
 _stock_save = DataFrameWriter.save
 _stock_create_table = Catalog.createTable
 
@@ -97,6 +98,9 @@ class _DataFrame(DataFrame):
     def isEmpty(self) -> bool:  # type: ignore[override]
         """The stock one keeps its answer, and the DataFrame, for ever."""
         return not self.select().take(1)
+
+    def inputFiles(self) -> list[str]:
+        return list(_stock_input_files(self))
 
     def to(self, schema: StructType) -> Any:
         result: Any = _stock_to(self, schema)

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "engine/duck/database.h"
 #include "engine/duck/file_bridge.h"
 #include "engine/duck/sql_text.h"
@@ -92,6 +94,8 @@ std::string Query::add(FileSink sink) {
   return fmt::format("'{}{}'", file_sink_prefix, callbacks_.back());
 }
 
+void Query::add_diagnosis(std::function<void(std::string_view)> diagnose) { diagnoses_.push_back(std::move(diagnose)); }
+
 void Query::read_chunks(const std::string& sql, std::span<const DataType> types,
                         const std::function<void(const duck::DataChunk&)>& sink) {
   try {
@@ -108,7 +112,12 @@ void Query::read_chunks(const std::string& sql, std::span<const DataType> types,
   } catch (const duck::Exception& failure) {
     cancellation_.throw_if_cancelled();
     failures_.rethrow(failure.what());
-    throw as_spark_error(failure);
+    const Error error = as_spark_error(failure);
+    // Taken out, as they may run statements that fail too.
+    if (error.condition().empty()) {
+      for (const auto& diagnose : std::exchange(diagnoses_, {})) diagnose(failure.what());
+    }
+    throw Error(error);
   }
 }
 

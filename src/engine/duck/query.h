@@ -33,6 +33,10 @@ class Query {
   // Gives SQL for the path after COPY ... TO.
   std::string add(FileSink sink);
 
+  // It is called with DuckDB's message when a statement fails for a reason that we do not know, and may throw a better
+  // error.
+  void add_diagnosis(std::function<void(std::string_view message)> diagnose);
+
   // The first columns of the result must have these types. Chunks come in order, on the calling thread.
   void read_chunks(const std::string& sql, std::span<const DataType> types,
                    const std::function<void(const duck::DataChunk&)>& sink);
@@ -50,6 +54,7 @@ class Query {
   Database& database_;
   const Cancellation& cancellation_;
   Failures failures_;
+  std::vector<std::function<void(std::string_view)>> diagnoses_;
   std::vector<int64_t> callbacks_;
   std::vector<std::string> tables_;
   bool reads_remote_files_ = false;

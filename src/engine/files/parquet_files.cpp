@@ -66,6 +66,23 @@ std::string escaped_pattern(const std::string& path) {
   return pattern;
 }
 
+// DuckDB names the file in some of its complaints. For the others, the files are read one by one.
+void blame_damaged_file(Query& query, const ParquetFiles& files, std::string_view message) {
+  for (const ParquetFile& file : files.all()) {
+    const size_t at = message.find(file.path);
+    if (at != std::string_view::npos && message.substr(at + file.path.size()).find_first_not_of("'\",: ") != 0)
+      formats::while_reading(file.path, [&] { throw formats::BadFile(std::string(message)); });
+  }
+  const bool may_be_damage = message.starts_with("Invalid Error") || message.starts_with("Data Corruption") ||
+                             message.find("Parquet") != std::string_view::npos;
+  if (!may_be_damage) return;
+  for (const char* reading : {"FROM parquet_file_metadata({})", "SELECT max(hash(COLUMNS(*))) FROM read_parquet({})"}) {
+    for (const ParquetFile& file : files.all())
+      formats::while_reading(file.path,
+                             [&] { query.run(fmt::format(fmt::runtime(reading), files.list_sql({&file, 1}))); });
+  }
+}
+
 }  // namespace
 
 ParquetFiles::ParquetFiles(Query& query, const plan::Settings& settings, std::span<const plan::DataFile> files)
@@ -81,7 +98,11 @@ ParquetFiles::ParquetFiles(Query& query, const plan::Settings& settings, std::sp
       if (is_remote(path)) files_[i].remote = std::make_shared<RemoteParquetFile>(path, std::move(file));
     });
   });
-  if (first_remote == files.end()) return;
+  if (first_remote != files.end()) lend_remote_files(query);
+  query.add_diagnosis([&query, all = *this](std::string_view message) { blame_damaged_file(query, all, message); });
+}
+
+void ParquetFiles::lend_remote_files(Query& query) {
   std::unordered_map<std::string, std::shared_ptr<RemoteParquetFile>> by_path;
   for (ParquetFile& file : files_) file.remote = by_path.emplace(file.path, file.remote).first->second;
   source_ = query.add(FileSource{[by_path = std::move(by_path)](const std::string& path) { return by_path.at(path); }});

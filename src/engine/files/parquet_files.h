@@ -29,6 +29,8 @@ class ParquetFiles {
                             const std::function<void(const std::string& list)>& read) const;
 
  private:
+  void lend_remote_files(Query& query);
+
   std::vector<ParquetFile> files_;
   std::string source_;  // empty if all are local
   size_t concurrency_ = 1;

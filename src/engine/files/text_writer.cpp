@@ -1,4 +1,5 @@
 #include "engine/files/text_files.h"
+#include "engine/lowering/placed_rows.h"
 
 namespace firesteel::engine {
 namespace {
@@ -32,7 +33,6 @@ class TextFileWriter final : public FileWriter {
 
   void write(Query& query, const Fragment& rows, const Texts& values,
              std::unique_ptr<formats::ByteSink> file) override {
-    constexpr size_t batch_rows = 16 * 2048;
     if (!compresses_batches_)
       file = formats::encoded(formats::compressed(std::move(file), format_.compression), format_.charset);
     std::string header;
@@ -43,7 +43,7 @@ class TextFileWriter final : public FileWriter {
         for (const std::string& part : parts) file->write(part);
       };
     };
-    query.pour(final_select(rows, values), {types_, batch_rows, prepare});
+    query.pour(final_select(rows, values), {types_, rows_per_piece, prepare});
     file->finish();
   }
 

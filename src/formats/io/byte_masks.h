@@ -47,7 +47,9 @@ inline constexpr size_t block_size = sizeof(runtime::ByteBlock);
 
 // A test for any of the bytes.
 inline auto is_any(auto... bytes) {
-  return [=](runtime::ByteBlock block) { return ((block == static_cast<uint8_t>(bytes)) | ...); };
+  return [... filled = runtime::ByteBlock{} + static_cast<uint8_t>(bytes)](runtime::ByteBlock block) {
+    return ((block == filled) | ...);
+  };
 }
 
 }  // namespace firesteel::formats

@@ -66,7 +66,7 @@ std::optional<std::string_view> LineReader::next() {
   return decoder_->convert(*line, true);
 }
 
-std::optional<std::string_view> LineReader::next_bytes() {
+[[gnu::always_inline]] inline std::optional<std::string_view> LineReader::next_bytes() {
   offset_ = window_.offset();
   if (offset_ >= end_ || (block_.empty() && !find_block())) return std::nullopt;
   if (whole_file_) return take(block_.size(), 0);
@@ -93,9 +93,14 @@ bool LineReader::find_block() {
     if (!window_.is_last()) window_.extend();
     block_ = window_.bytes().substr(0, window_.is_last() ? npos : end_of_complete_lines());
   }
-  block_is_ready_ =
-      charset_.is_utf8() ? runtime::is_valid_utf8(block_) : charset_.extends_ascii() && runtime::is_ascii(block_);
-  block_has_returns_ = block_.find('\r') != npos;
+  uint8_t bits = 0;
+  uint8_t returns = 0;
+  for (const char byte : block_) {  // in one pass, which is vectorised
+    bits |= byte;
+    returns |= byte == '\r' ? UINT8_MAX : 0;
+  }
+  block_is_ready_ = bits < 0x80 ? charset_.extends_ascii() : charset_.is_utf8() && runtime::is_valid_utf8(block_);
+  block_has_returns_ = returns != 0;
   line_feed_ = nullptr;
   return true;
 }

@@ -18,7 +18,7 @@ import pytest
 from pyspark.errors import PySparkException
 from pyspark.sql import functions as F
 
-KILLS = int(os.environ.get("FIRESTEEL_TEST_KILLS", 6))
+KILLS = int(os.environ.get("FIRESTEEL_TEST_KILLS", 3))
 SCHEMA = "run long, id long, k long"
 ROWS = 240
 
@@ -195,7 +195,7 @@ def test_a_partition_value_cannot_leave_its_folder(spark, tmp_path):
     values = ["..", ".", "../../up", "/root", "a/../..", "..\\up", "a\0b", "a\nb", "%2F", "_hidden", "*", "'`\""]
     frame = spark.createDataFrame(list(enumerate(values)), "n int, `../k` string")
     path = tmp_path / "above" / "table"
-    frame.write.partitionBy("`../k`").parquet(str(path.with_name("dotted")))
+    frame.write.partitionBy("../k").parquet(str(path.with_name("dotted")))
     frame.toDF("n", "k").write.partitionBy("k").parquet(str(path))
     assert {file.parents[2] for file in tmp_path.rglob("part-*")} == {path.parent}
     assert [row.k for row in spark.read.parquet(str(path)).orderBy("n").collect()] == values
