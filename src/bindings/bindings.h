@@ -8,6 +8,7 @@ namespace firesteel::bindings {
 // Makes every Error that reaches Python one of PySpark's exceptions.
 void bind_errors();
 void bind_functions(nanobind::module_& module);
+void bind_insight(nanobind::module_& module);
 void bind_kernels(nanobind::module_& module);
 void bind_numpy(nanobind::module_& module);
 void bind_rdds(nanobind::module_& module);

@@ -5,6 +5,7 @@ NB_MODULE(_native, module) {
   nanobind::set_leak_warnings(false);  // PySpark keeps sessions in globals until the interpreter ends.
   firesteel::bindings::bind_errors();
   firesteel::bindings::bind_functions(module);
+  firesteel::bindings::bind_insight(module);
   firesteel::bindings::bind_kernels(module);
   firesteel::bindings::bind_library(module);
   firesteel::bindings::bind_numpy(module);

@@ -74,11 +74,20 @@ class SearchPath {
 
   std::vector<std::string> folders() const {
     const std::scoped_lock lock(mutex_);
-    return folders_;
+    std::vector<std::string> all = own_;
+    all.insert(all.end(), folders_.begin(), folders_.end());
+    return all;
+  }
+
+  // For these workers alone.
+  void put_first(std::string folder) {
+    const std::scoped_lock lock(mutex_);
+    own_.insert(own_.begin(), std::move(folder));
   }
 
  private:
   mutable std::mutex mutex_;
+  std::vector<std::string> own_;
   std::vector<std::string> folders_;
 };
 

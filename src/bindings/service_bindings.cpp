@@ -50,6 +50,10 @@ class Service {
   nb::bytes config(const nb::bytes& request) { return to_bytes(service_->config(view_of(request))); }
   nb::bytes interrupt(const nb::bytes& request) { return to_bytes(service_->interrupt(view_of(request))); }
 
+  void add_blob(const std::string& hash, const nb::bytes& bytes) {
+    service_->add_blob(hash, std::string(view_of(bytes)));
+  }
+
   void release_session() {
     if (service_.is_here()) without_gil([&](const Poll&) { service_->release_session(); });
   }
@@ -118,6 +122,9 @@ void bind_service(nb::module_& module) {
   nb::class_<Workers>(module, "Workers")
       .def(nb::init<const std::string&>())
       .def("set_variables", [](const Workers& self, const Conf& values) { reserve_of(self).set_variables(values); })
+      .def("search_first", [](const Workers& self, const std::string& folder) { self.search_path->put_first(folder); })
+      .def("share_engine_of", [](Workers& self, const Workers& other) { self.sessions = other.sessions; })
+      .def("end_idle", [](const Workers& self) { reserve_of(self).end_idle(); })
       .def("is_unused", [](const Workers& self) { return reserve_of(self).is_unused(); })
       .def("close", [](const Workers& self) { reserve_of(self).close(); })
       .def("take_updates", take_updates);
@@ -128,6 +135,7 @@ void bind_service(nb::module_& module) {
       .def("analyze_plan", &Service::analyze_plan)
       .def("config", &Service::config)
       .def("interrupt", &Service::interrupt)
+      .def("add_blob", &Service::add_blob)
       .def("release_session", &Service::release_session)
       .def("analyze_frame", &Service::analyze_frame)
       .def("adopt_frame", &Service::adopt_frame)

@@ -21,6 +21,8 @@ std::shared_ptr<const Kernel> kernel_for(const std::shared_ptr<const compiler::P
 
 // Unless it has it already.
 void generate_code(const Kernel& kernel);
+// What LLVM took for that, or 0.
+double generation_seconds(const Kernel& kernel);
 
 // How a runner does its rows. The results are the same.
 enum class Execution : uint8_t {

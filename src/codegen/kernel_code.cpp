@@ -1,6 +1,7 @@
 #include "codegen/kernel_code.h"
 
 #include <algorithm>
+#include <chrono>
 #include <list>
 
 #include "codegen/batch_loop.h"
@@ -46,7 +47,10 @@ Kernel::Kernel(std::shared_ptr<const compiler::Program> compiled)
     : program(std::move(compiled)), needs_validity(codegen::needs_validity(*program)) {}
 
 const MachineCode& Kernel::code_under_lock() const {
-  if (code_so_far() == nullptr) code_ = generate(*program);
+  if (code_so_far() != nullptr) return code_;
+  const auto start = std::chrono::steady_clock::now();
+  code_ = generate(*program);
+  seconds_ = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   has_code_.store(true, std::memory_order_release);
   return code_;
 }
@@ -71,5 +75,7 @@ std::shared_ptr<const Kernel> kernel_for(const std::shared_ptr<const compiler::P
 }
 
 void generate_code(const Kernel& kernel) { kernel.code(); }
+
+double generation_seconds(const Kernel& kernel) { return kernel.generation_seconds(); }
 
 }  // namespace firesteel::codegen

@@ -18,6 +18,7 @@ class Kernel {
   const MachineCode& code() const;
   // As code(), but null at once if another thread is generating it.
   const MachineCode* code_without_waiting() const;
+  double generation_seconds() const { return code_so_far() != nullptr ? seconds_ : 0; }
 
   const std::shared_ptr<const compiler::Program> program;
   const bool needs_validity;
@@ -28,6 +29,7 @@ class Kernel {
   mutable std::mutex mutex_;
   mutable std::atomic<bool> has_code_ = false;
   mutable MachineCode code_{};
+  mutable double seconds_ = 0;
 };
 
 }  // namespace firesteel::codegen

@@ -65,6 +65,8 @@ void answer(Message request, Call& call, MessageWriter response) {
     MessageWriter files = response.child(kind);
     for (const std::string& uri : call.catalog().input_files(analyze_plan_in(question, call), call.request()))
       files.text("files", uri);
+  } else if (kind == "is_local") {
+    response.child(kind).flag("is_local", analyze_plan_in(question, call)->is<plan::LocalScan>());
   } else if (kind == "is_streaming") {
     analyze_plan_in(question, call);
     response.child(kind).flag("is_streaming", false);

@@ -15,6 +15,7 @@ void add_pair(MessageWriter response, const std::string& key, const std::optiona
 }
 
 void set_values(Message set, plan::Settings& settings) {
+  set.skip("silent");  // It would hide the refusal of a setting that changes answers.
   for (const Message pair : set.children("pairs")) {
     const std::string& key = pair.text("key");
     if (!pair.has("value")) {

@@ -12,7 +12,12 @@ namespace {
 using plan::FunctionShape;
 
 plan::PythonFunctionPtr read_function(Message call, Message code, DataType return_type) {
-  code.skip("python_ver");  // Workers run the client's own interpreter.
+  // A pickled function holds bytecode, which another version would misread.
+  if (const std::string& version = code.text("python_ver"); !version.empty() && version != FIRESTEEL_PYTHON_VERSION) {
+    throw Error(ErrorKind::Runtime, "PYTHON_VERSION_MISMATCH",
+                fmt::format("The client runs Python {}, and the server {}. UDFs need the same minor version.", version,
+                            FIRESTEEL_PYTHON_VERSION));
+  }
   const int64_t number = code.integer("eval_type");
   const auto type = static_cast<plan::EvalType>(number);
   if (!plan::shape_of(type)) throw unsupported(fmt::format("Python functions of the evaluation type {}", number));

@@ -11,11 +11,12 @@
 #include "engine/files/listing.h"
 #include "engine/files/parquet_footers.h"
 #include "engine/files/write.h"
+#include "engine/insight/explain.h"
+#include "engine/insight/recording.h"
 #include "engine/lowering/partition_count.h"
 #include "engine/registry.h"
 #include "engine/udf/udf_runner.h"
 #include "optimizer/optimizer.h"
-#include "plan/describe.h"
 #include "workers/ledger.h"
 
 namespace firesteel::engine {
@@ -92,10 +93,8 @@ class Session final : public connect::Backend, private Queries {
 
   connect::Catalog& catalog() override { return catalog_; }
 
-  std::string explain(const PlanPtr& plan, plan::ExplainMode /*mode*/, const Request& request) override {
-    return "== Physical Plan ==\n" + plan::describe(optimized(plan, request), [&](const plan::Expr& call) {
-             return compiler_.compile(call, request.settings, request.cancellation).index() == 0 ? "native" : "python";
-           });
+  std::string explain(const PlanPtr& plan, plan::ExplainMode mode, const Request& request) override {
+    return explain_plan(*plan, *optimized(plan, request), mode, compiler_, request.settings, request.cancellation);
   }
 
   std::vector<plan::UdfReport> report(const PlanPtr& plan, const Request& request) override {
@@ -113,6 +112,7 @@ class Session final : public connect::Backend, private Queries {
     UdfRunner udfs;
     Query query;
     Lowering lowering;
+    Recording recording{udfs};
   };
 
   // Each attempt has one UDF more in Python than the one before.
@@ -185,8 +185,9 @@ class Session final : public connect::Backend, private Queries {
     };
     const optimizer::Context context{request.settings, microseconds_now(), program_of, is_costly};
     return shared_->catalog.cache.prepare(
-        plan, {[&](const PlanPtr& scan) { return catalog_.list_table(scan, request); },
-               [&](const PlanPtr& part) { return optimizer::optimize(part, context); }, keeps_sources});
+        plan,
+        {[&](const PlanPtr& scan) { return catalog_.list_table(scan, request); },
+         [&](const PlanPtr& part) { return optimizer::optimize(recorded::traced(part), context); }, keeps_sources});
   }
 
   std::shared_ptr<SharedState> shared_;

@@ -43,7 +43,7 @@ void keep_definitions(const Node& node, const ColumnSet& wanted, Node& pruned) {
 }
 
 PlanPtr prune(const PlanPtr& plan, const ColumnSet& wanted) {
-  Node pruned{.kind = plan->kind};
+  Node pruned{.kind = plan->kind, .plan_ids = plan->plan_ids};
   ColumnSet used;
   for (const ColumnPtr& column : plan->output) {
     if (wanted.contains(column->id) && used.insert(column->id).second) pruned.output.push_back(column);

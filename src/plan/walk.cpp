@@ -5,12 +5,12 @@ namespace {
 
 class Rewriter {
  public:
-  explicit Rewriter(const Replace& replace) : replace_(replace) {}
+  Rewriter(const Replace& replace, const Finish& finish) : replace_(replace), finish_(finish) {}
 
   PlanPtr in(const PlanPtr& plan) {
     if (const auto known = done_.find(plan.get()); known != done_.end()) return known->second;
     PlanPtr result = replace_(plan);
-    if (!result) result = below(plan);
+    if (!result) result = finish_ ? finish_(*plan, below(plan)) : below(plan);
     return done_[plan.get()] = result;
   }
 
@@ -35,12 +35,15 @@ class Rewriter {
   }
 
   const Replace& replace_;
+  const Finish& finish_;
   std::unordered_map<const Node*, PlanPtr> done_;
 };
 
 }  // namespace
 
-PlanPtr rewrite_plan(const PlanPtr& plan, const Replace& replace) { return Rewriter(replace).in(plan); }
+PlanPtr rewrite_plan(const PlanPtr& plan, const Replace& replace, const Finish& finish) {
+  return Rewriter(replace, finish).in(plan);
+}
 
 void for_each_file_set(const PlanPtr& plan, const std::function<void(const std::shared_ptr<const FileSet>&)>& visit) {
   rewrite_plan(plan, [&](const PlanPtr& node) -> PlanPtr {

@@ -115,6 +115,11 @@ void Reserve::set_variables(std::map<std::string, std::string> variables) {
   variables_ = std::move(variables);
 }
 
+void Reserve::end_idle() {
+  const std::scoped_lock lock(mutex_);
+  idle_.clear();
+}
+
 void Reserve::close() {
   const std::scoped_lock lock(mutex_);
   is_closed_ = true;

@@ -46,6 +46,7 @@ class Reserve {
   void set_variables(std::map<std::string, std::string> variables);
   // Whether no worker has met any code of the program.
   bool is_unused() const { return is_unused_; }
+  void end_idle();
   // Ends the idle workers, and the others when they are given back.
   void close();
 

@@ -111,7 +111,7 @@ PlanPtr with_current_files(CatalogCall& call, const Node& scan) {
       listed.columns.push_back(known ? known->column->id : new_column_id());
     }
   }
-  return make_node({.kind = std::move(listed), .output = scan.output});
+  return make_node({.kind = std::move(listed), .output = scan.output, .plan_ids = scan.plan_ids});
 }
 
 std::vector<DataFile> list_files(CatalogCall& call, const StoredTable& table) {

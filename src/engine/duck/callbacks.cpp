@@ -159,7 +159,10 @@ void register_gathering(duck::Connection& connection, const CallbackRegistry* re
   connection.Register(function);
 }
 
-using NextPiece = std::atomic<size_t>;
+struct PieceCounts {
+  std::atomic<size_t> next = 0;
+  std::atomic<size_t> finished = 0;
+};
 
 struct ThreadScan {
   size_t piece = 0;
@@ -182,12 +185,14 @@ void read_source(TableFunction::ExecInput& input) {
   bound.guard([&] {
     while (chunk.GetVector(0).GetSize() == 0) {
       if (!scan.reader) {
-        const size_t piece = input.GetGlobalState<NextPiece>()++;
+        const size_t piece = input.GetGlobalState<PieceCounts>().next++;
         if (piece >= bound.source().pieces) return;
         scan = {piece, bound.source().open(piece)};
       }
       scan.reader(chunk);
-      if (chunk.GetVector(0).GetSize() == 0) scan.reader = nullptr;
+      if (chunk.GetVector(0).GetSize() > 0) return;
+      scan.reader = nullptr;
+      ++input.GetGlobalState<PieceCounts>().finished;
     }
   });
 }
@@ -200,12 +205,17 @@ void register_source(duck::Connection& connection, const CallbackRegistry* regis
       .SetUserData<const CallbackRegistry*>(registry)
       .SetBindCallback(bind_source)
       .SetInitGlobalCallback([](TableFunction::InitGlobalInput& input) {
-        input.SetGlobalState<NextPiece>(0);
+        input.SetGlobalState<PieceCounts>();
         input.SetMaxThreads(std::max<size_t>(input.GetBindData<Bound>().source().pieces, 1));
       })
       .SetInitLocalCallback([](TableFunction::InitLocalInput& input) { input.SetLocalState<ThreadScan>(); })
       .SetPartitionDataCallback([](TableFunction::PartitionDataInput& input) {
         input.SetBatchIndex(input.GetLocalState<ThreadScan>().piece);
+      })
+      .SetProgressCallback([](TableFunction::ProgressInput& input) {
+        const size_t pieces = std::max<size_t>(input.GetBindData<Bound>().source().pieces, 1);
+        input.SetProgress(static_cast<double>(input.GetGlobalState<PieceCounts>().finished) /
+                          static_cast<double>(pieces));
       })
       .SetExecCallback(read_source);
   connection.Register(function);

@@ -25,6 +25,7 @@ class Database {
   uint64_t memory_limit() const { return memory_limit_; }
 
   duck::Connection connect();
+  const std::string& private_folder() const { return spill_folder_.path(); }
   CallbackRegistry& callbacks() { return callbacks_; }
 
  private:

@@ -8,6 +8,8 @@
 #include "engine/duck/file_bridge.h"
 #include "engine/duck/sql_text.h"
 #include "engine/duck/vectors.h"
+#include "engine/insight/progress.h"
+#include "engine/insight/recording.h"
 
 namespace firesteel::engine {
 namespace {
@@ -79,8 +81,10 @@ std::string Query::add(std::shared_ptr<Gathering> gathering) {
 }
 
 std::string Query::add(RowSource source) {
-  callbacks_.push_back(database_.callbacks().add({std::move(source), failures_}));
-  return fmt::format("{}({})", CallbackRegistry::table_function, callbacks_.back());
+  return recorded::source(std::move(source), [this](RowSource rows) {
+    callbacks_.push_back(database_.callbacks().add({std::move(rows), failures_}));
+    return fmt::format("{}({})", CallbackRegistry::table_function, callbacks_.back());
+  });
 }
 
 std::string Query::add(FileSource source) {
@@ -101,6 +105,8 @@ void Query::read_chunks(const std::string& sql, std::span<const DataType> types,
   try {
     duck::Connection connection = database_.connect();
     if (reads_remote_files_) connection.GetConfig().SetOption("disable_parquet_prefetching", "false");
+    const ProgressScope progress(connection);
+    const recorded::StatementScope statement(database_, connection, sql);
     duck::QueryResult result = connection.Execute(sql);
     require_types(connection, result, types);
     try {

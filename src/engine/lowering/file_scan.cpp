@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/files/format.h"
+#include "engine/insight/recording.h"
 #include "engine/lowering/expression_sql.h"
 
 namespace firesteel::engine {
@@ -114,6 +115,7 @@ Fragment lower(Lowering& lowering, const Node& node, const FileScan& scan, const
   }
   formats::Options options(files.options);
   const FileRows rows = make_reader(files.format, options, lowering.settings)->scan(lowering, files, data_fields);
+  recorded::files(files, rows.extents);
   for (size_t i = 0; i < data_fields.size(); ++i) select.define(scan.columns[data_fields[i]], rows.values[i]);
   ExpressionSql sql(lowering);
   for (const size_t field : partition_fields) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/cached_rows.h"
+#include "engine/insight/recording.h"
 #include "plan/file_set.h"
 #include "plan/rdd_rows.h"
 
@@ -10,7 +11,9 @@ namespace firesteel::engine {
 
 Fragment Lowering::lower(const plan::Node& node, const Needs& needs) {
   query.cancellation().throw_if_cancelled();
-  return std::visit([&](const auto& kind) { return engine::lower(*this, node, kind, needs); }, node.kind);
+  const recorded::OperatorScope scope(node);
+  return scope.result(std::visit([&](const auto& kind) { return engine::lower(*this, node, kind, needs); }, node.kind),
+                      needs);
 }
 
 Fragment Lowering::keep(const Fragment& rows, const plan::Columns& columns) {

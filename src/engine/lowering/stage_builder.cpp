@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/insight/recording.h"
 #include "engine/lowering/partition_count.h"
 #include "engine/lowering/placed_rows.h"
 #include "plan/python_map.h"
@@ -200,6 +201,7 @@ std::vector<Piece> StageBuilder::share_among_cores(const std::vector<Piece>& tas
 Fragment StageBuilder::run() {
   const std::vector<Piece> tasks = tasks_of(read_partitions());
   stage_->pieces = share_among_cores(tasks);
+  recorded::pieces(stage_->pieces);
   stage_->admission.emplace(tasks.size(), [&workers = lowering_.udfs.workers()] { return workers.has_idle_worker(); });
   source_.pieces = stage_->pieces.size();
   source_.rows = stage_->rows.size();

@@ -7,6 +7,7 @@
 #include <map>
 
 #include "compiler/fusion.h"
+#include "engine/insight/recording.h"
 #include "engine/lowering/expression_sql.h"
 #include "engine/lowering/stage_builder.h"
 #include "engine/udf/kernel_call.h"
@@ -54,9 +55,13 @@ Fragment lower_kernels(Lowering& lowering, const Node& node, const Needs& needs)
   for (const compiler::Fusion& fusion : fusions_among(lowering.udfs, node.exprs)) {
     Texts arguments;
     std::vector<ScalarCall> members;
-    for (const size_t i : fusion.members) members.push_back(call_of(i, arguments));
-    const std::string callback =
-        lowering.query.add(fused_call(fusion.program, members, lowering.udfs), Purity::Volatile);
+    Exprs udfs;
+    for (const size_t i : fusion.members) {
+      members.push_back(call_of(i, arguments));
+      udfs.push_back(node.exprs[i]);
+    }
+    const std::string callback = lowering.query.add(
+        recorded::kernel(fused_call(fusion.program, members, lowering.udfs), fusion.program, udfs), Purity::Volatile);
     const std::string results = column_name(calls.add(with_arguments(callback, arguments)));
     for (size_t field = 0; field < members.size(); ++field) {
       const ColumnId id = *fused.insert(node.defined[fusion.members[field]]->id).first;
@@ -66,8 +71,9 @@ Fragment lower_kernels(Lowering& lowering, const Node& node, const Needs& needs)
   for (size_t i = 0; i < node.exprs.size(); ++i) {
     if (fused.contains(node.defined[i]->id)) continue;
     Texts arguments;
-    const std::string callback =
-        lowering.query.add(call_of(i, arguments), purity_of(*lowering.udfs.prepare(node.exprs[i])));
+    const RunningUdf& udf = *lowering.udfs.prepare(node.exprs[i]);
+    const std::string callback = lowering.query.add(
+        recorded::kernel(call_of(i, arguments), std::get<0>(udf.verdict), {udf.call}), purity_of(udf));
     calls.define(node.defined[i]->id, with_arguments(callback, arguments));
   }
   for (const ColumnPtr& column : node.output) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "common/data_type_json.h"
+#include "engine/insight/recording.h"
 #include "plan/udf_site.h"
 #include "workers/worker_pool.h"
 
@@ -53,7 +54,8 @@ Verdict UdfCompiler::compile(const plan::Expr& call, const plan::Settings& setti
   const std::string snapshot = workers_->snapshot(chain, cancellation);
   std::string key = cache_key(snapshot, signature);
   if (std::optional<Verdict> known = recall(key)) return *known;
-  Verdict verdict = compiler::compile(snapshot, signature);
+  Verdict verdict;
+  recorded::compilation(call, [&] { verdict = compiler::compile(snapshot, signature); });
   remember(std::move(key), verdict);
   return verdict;
 }
