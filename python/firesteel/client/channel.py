@@ -12,6 +12,7 @@ from pyspark.sql.connect.types import proto_schema_to_pyspark_data_type
 from pyspark.sql.metrics import ExecutionInfo
 from pyspark.sql.types import StructType
 
+from firesteel.client import progress
 from firesteel.client.context import Context
 from firesteel.client.patching import refused_method
 from firesteel.loader import native
@@ -61,6 +62,7 @@ class Client(SparkConnectClient):
 
     def __init__(self, context: Context) -> None:
         self._jobs = context.jobs
+        self._options = context.options
         self.service = native.Service(context.workers, context.options)
         super().__init__(_Channel(self.service), use_reattachable_execute=False)
         atexit.unregister(self._on_exit)  # Contexts are stopped at exit, after the program's own handlers.
@@ -71,7 +73,7 @@ class Client(SparkConnectClient):
         schema: Any = None
         batches = []
         limit = self._result_limit()
-        with contextlib.closing(self._channel.execute_plan(request)) as responses:
+        with progress.shown(self._options), contextlib.closing(self._channel.execute_plan(request)) as responses:
             for response in responses:
                 if response.HasField("schema"):
                     schema = proto_schema_to_pyspark_data_type(response.schema)
@@ -89,7 +91,8 @@ class Client(SparkConnectClient):
         _measure(observations)
 
     def execute_command(self, command: proto.Command, observations: Any = None) -> Any:
-        result = super().execute_command(command)
+        with progress.shown(self._options):
+            result = super().execute_command(command)
         if command.HasField("write_operation"):
             _measure(observations)
         return result

@@ -174,7 +174,7 @@ class Context(RddSources, JobControl):
         self._updates = Updates(self.workers)
         memory = _memory_for_blocks(self.options)
         engine = native.RddContext(self.workers, _task_threads(self.options["spark.master"]), memory, self._temp_dir)
-        self.jobs = Jobs(engine, self.sessions)
+        self.jobs = Jobs(engine, self.sessions, self.options)
 
     def _add_configured_files(self) -> None:
         adders = {

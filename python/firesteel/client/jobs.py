@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from pyspark import SparkContext
 
+from firesteel.client import progress
 from firesteel.client.errors import EngineError, IllegalArgumentException, as_job_failure
 from firesteel.loader import native
 
@@ -34,8 +35,9 @@ def _tag_label(tag: str) -> str:
 
 
 class Jobs:
-    def __init__(self, engine: native.RddContext, sessions: list[SparkSession]) -> None:
+    def __init__(self, engine: native.RddContext, sessions: list[SparkSession], options: dict[str, str]) -> None:
         self._sessions = sessions
+        self._options = options
         self.engine = engine
         self.thread = _ThreadState()
         self._running: dict[native.Job, list[str]] = {}
@@ -53,7 +55,8 @@ class Jobs:
         job = native.Job(self.engine, pickle.dumps(self.thread.properties))
         self._running[job] = self.labels()
         try:
-            yield job
+            with progress.shown(self._options):
+                yield job
         except EngineError as error:
             raise as_job_failure(error, bool(self._sessions)) from None
         finally:

@@ -5,6 +5,7 @@ PySpark's own loop makes three or four calls around each call of the UDF. This o
 
 import functools
 import pickle
+import time
 from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 from typing import Any
@@ -19,6 +20,7 @@ from pyspark.worker import chain, wrap_kwargs_support
 
 from firesteel.worker import jvm
 from firesteel.worker.columns import ExactWriter, is_simple, read
+from firesteel.worker.notes import Notes
 from firesteel.worker.task import Invocation, Task
 
 Column = list[Any]
@@ -44,10 +46,12 @@ class _Udf:
         self.return_type: DataType = types[-1]
         self._name = invocation.name
         self._warn = warn
+        self._notes = Notes.on(invocation.commands[-1])
         self.has_warned = False
 
     def apply(self, columns: Sequence[Column], rows: int) -> Column:
         function = self.function
+        start = time.monotonic()
         try:
             match [columns[index] for index in self.arguments]:
                 case []:
@@ -62,17 +66,19 @@ class _Udf:
             raise PySparkRuntimeError(  # noqa: B904
                 errorClass="STOP_ITERATION_OCCURRED", messageParameters={"exc": str(stop)}
             )
+        finally:
+            if self._notes is not None:
+                self._notes.add(seconds=time.monotonic() - start)
 
     def warn_of_loss(self, value: object, outcome: str) -> None:
         if self.has_warned:
             return
         self.has_warned = True
         declared = self.return_type.simpleString()
-        self._warn(
-            f"{self._name} {declared}",
-            f"the UDF {self._name} is declared to return {declared}, but returned a value of type "
-            f"{type(value).__name__}, which {outcome}, as on Spark.",
-        )
+        loss = f"is declared to return {declared}, but returned a value of type {type(value).__name__}, which {outcome}"
+        self._warn(f"{self._name} {declared}", f"the UDF {self._name} {loss}, as on Spark.")
+        if self._notes is not None:
+            self._notes.add(loss=loss)
 
 
 class _ArrowMode:
