@@ -5,6 +5,8 @@ import json
 import os
 import pickle
 import re
+import sys
+from types import ModuleType
 from typing import IO, Any
 
 from pyspark.core.broadcast import Broadcast
@@ -15,7 +17,6 @@ from pyspark.worker_util import get_sock_file_to_executor
 from firesteel import library_names, snapshot
 from firesteel.cluster.traits import traits
 
-_OWN_MODULE = re.compile(rb'"type":"instance","name":"[^" ]+"')  # Other such names have a space.
 _LOCAL_TIME = re.compile(rb'[".](timestamp|fromtimestamp|astimezone|mktime|localtime|ctime)"')
 
 
@@ -38,6 +39,21 @@ def _load(command: bytes) -> tuple[Any, bool]:
     return loaded[0], unpickler.imports_own_code
 
 
+def _varies_by_machine(node: dict[str, Any]) -> bool:
+    """Whether it is a module of the user's, or one of the library's from which the like of `sys.prefix` is read."""
+    name = node.get("name", "")
+    if "attributes" not in node or name.startswith("firesteel."):
+        return False
+    if node["type"] == "instance":
+        return " " not in name  # Only a module's has none.
+    members = vars(sys.modules[name]) if name in sys.modules else {}
+    return any(
+        (name not in library_names.LIGHT or attribute.startswith("__"))
+        and not (callable(members[attribute]) or isinstance(members[attribute], float | ModuleType))
+        for attribute in members.keys() & node["attributes"]
+    )
+
+
 def _refusal(reason: str) -> tuple[bytes, bool]:
     return json.dumps({"refusal": reason}).encode(), False
 
@@ -51,7 +67,7 @@ def _take(commands: list[bytes], takes_series: bool) -> tuple[bytes, bool]:
         taken = snapshot.take(list(functions), takes_series)
     except Exception as error:  # It is the user's error only if the UDF comes to run.
         return _refusal(f"a worker cannot unpickle it: {error!a}")
-    return taken, not (any(imports) or _OWN_MODULE.search(taken))
+    return taken, not any(imports) and not any(map(_varies_by_machine, json.loads(taken).get("objects", ())))
 
 
 def _answer(infile: IO[bytes], outfile: IO[bytes]) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib.util
 import os
 import sys
 from importlib import resources
@@ -14,6 +15,7 @@ from firesteel.reports import Report, UdfReport
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame
 
+_SPARK_VERSION = "4.3"
 _CLASS_PATH = "spark.driver.defaultExtraClassPath"
 _SPARKS_OWN_CLASS_PATH = "hive-jackson/*"
 
@@ -28,8 +30,28 @@ def jar() -> Path:
     return path
 
 
+def spark_home() -> Path:
+    spec = importlib.util.find_spec("pyspark")
+    return Path(os.environ.get("SPARK_HOME") or os.path.dirname(spec.origin or "" if spec else ""))
+
+
+def check_version(home: Path) -> bool:
+    """Warns of a Spark that the plugin is not for. The jar would too, but PySpark 3 never loads it."""
+    versions = [core.stem.split("-", 2)[2] for core in home.glob("jars/spark-core_*-*.jar")]
+    if not versions or versions[0].startswith(f"{_SPARK_VERSION}."):
+        return True
+    print(
+        f"firesteel: the plugin is for Apache Spark {_SPARK_VERSION}, and this is {versions[0]}. "
+        "It is off, and UDFs run in Python as usual.",
+        file=sys.stderr,
+    )
+    return False
+
+
 def settings() -> dict[str, str]:
     """Uses neither spark.jars nor spark.sql.extensions, where it would replace the user's, or they its own."""
+    if not check_version(spark_home()):
+        return {}
     _add_to_running_jvm()
     return {
         _CLASS_PATH: os.pathsep.join([_SPARKS_OWN_CLASS_PATH, str(jar())]),

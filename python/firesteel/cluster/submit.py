@@ -1,6 +1,5 @@
 """`firesteel submit`: spark-submit, with the plugin and a packed environment added to what the user asks for."""
 
-import importlib.util
 import os
 import re
 import shutil
@@ -55,7 +54,9 @@ class CommandLine:
 
 def submit(arguments: Sequence[str]) -> NoReturn:
     _require_java()
-    home = _spark_home()
+    home = plugin.spark_home()
+    if not (home / "bin" / "spark-submit").is_file():
+        raise ClusterError(f"{home} has no bin/spark-submit. Set SPARK_HOME to Apache Spark's folder, or unset it.")
     command = [str(home / "bin" / "spark-submit"), *with_plugin(CommandLine.parse(arguments), home).words()]
     # As if this environment were activated: Spark's default interpreter is the python3 on the PATH.
     path = os.pathsep.join([os.path.dirname(sys.executable), os.environ.get("PATH", os.defpath)])
@@ -85,7 +86,8 @@ def with_plugin(line: CommandLine, home: Path) -> CommandLine:
         return line
     has_own_python = "spark.pyspark.python" in settings
     archive = _environment(line.take("--environment"), master, has_own_python)
-    extend("--jars", "spark.jars", plugin.jar().as_uri())
+    if plugin.check_version(home):
+        extend("--jars", "spark.jars", plugin.jar().as_uri())
     if archive is not None:
         extend("--archives", "spark.archives", f"{archive}#{_ENVIRONMENT_FOLDER}")
         set_default("spark.pyspark.python", _PACKED_PYTHON)
@@ -142,11 +144,3 @@ def _require_java() -> None:
             f"Apache Spark needs Java 17 or later, and {where}. "
             "Install it, or use `firesteel run`, which needs no Java."
         )
-
-
-def _spark_home() -> Path:
-    spec = importlib.util.find_spec("pyspark")
-    home = Path(os.environ.get("SPARK_HOME") or os.path.dirname(spec.origin or "" if spec else ""))
-    if not (home / "bin" / "spark-submit").is_file():
-        raise ClusterError(f"{home} has no bin/spark-submit. Set SPARK_HOME to Apache Spark's folder, or unset it.")
-    return home

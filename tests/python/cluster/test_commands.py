@@ -41,6 +41,15 @@ def test_settings_leave_jars_and_extensions_to_the_user():
     )
 
 
+def test_another_version_of_spark_gets_a_warning_and_no_plugin(submitted, tmp_path, monkeypatch, capsys):
+    (tmp_path / "jars").mkdir()
+    (tmp_path / "jars/spark-core_2.12-3.5.6.jar").touch()
+    assert submitted("job.py").values("--jars") == []
+    assert capsys.readouterr().err.count("the plugin is for Apache Spark 4.3, and this is 3.5.6") == 1
+    monkeypatch.setenv("SPARK_HOME", str(tmp_path))
+    assert firesteel.spark_conf() == {}
+
+
 def test_a_packed_environment_goes_to_a_cluster(submitted, tmp_path):
     (tmp_path / DEFAULT_ARCHIVE).touch()
     line = submitted("--master yarn --archives data.zip#data job.py")

@@ -20,6 +20,7 @@ from support.apache import (
     environment,
     only_on_driver,
     same_as_spark,
+    settings,
     standalone_cluster,
     wait_until,
 )
@@ -74,6 +75,8 @@ class TestExecutorsThatDiffer:
         try:
             square = F.udf(lambda n: n * n % 10, "long")
             assert cluster.range(1000).select(F.sum(square("id"))).collect()[0][0] == 4500
+            twice = F.pandas_udf(lambda n: n * 2, "long")
+            assert cluster.range(1000).select(F.sum(twice("id"))).collect()[0][0] == 999_000
             with pytest.raises(Exception, match="/no/such/python"):
                 cluster.range(2**40, 2**40 + 1).select(square("id")).collect()
         finally:
@@ -89,6 +92,13 @@ class TestExecutorsThatDiffer:
         cluster.sparkContext.addPyFile(str(tmp_path / "site_rules.py"))
         zone = F.udf(__import__("site_rules").zone, useArrow=False)
         assert same_as_spark(cluster, lambda: cluster.range(1).select(zone("id"))).first()[0] == "Asia/Tokyo"
+
+    def test_what_their_interpreter_says_of_itself_counts(self, cluster, tmp_path):
+        (tmp_path / "bin").symlink_to(Path(sys.executable).parent)
+        python = str(tmp_path / "bin" / Path(sys.executable).name)
+        executable = F.udf(lambda: sys.executable, useArrow=False)
+        with settings(cluster, {"spark.sql.execution.pyspark.python": python}):
+            assert same_as_spark(cluster, lambda: cluster.range(1).select(executable())).first()[0] == python
 
     def test_a_missing_module_is_explained(self, cluster, log):
         frame = cluster.range(3).select(F.udf(only_on_driver, "long", useArrow=False)("id"))
