@@ -76,7 +76,7 @@ DataType parse_columns(const std::string& json) {
   try {
     return data_type_from_json(json);
   } catch (const Error&) {
-    throw std::runtime_error("has a column of a type that kernels lack, such as a user-defined one");
+    throw std::runtime_error("has a column of a type that kernels lack, such as a user-defined or collated one");
   }
 }
 

@@ -61,6 +61,7 @@ def test_what_kernels_cannot_promise_stays_in_python(spark):
     frame = same_as_spark(spark, lambda: numbers.select(F.pandas_udf(lambda x: np.exp(x), "double")("x")), "python")
     assert "numpy" in reason_for(frame)
     assert "variant" in reason_for(numbers.select(F.udf(lambda v: v is None)(F.parse_json(F.lit("1")))))
+    assert "collated" in reason_for(numbers.select(F.udf(str, "string collate utf8_lcase", useArrow=False)("x")))
     assert "scalar" in reason_for(numbers.mapInPandas(lambda batches: batches, "x double"))
     for key, value in [("spark.sql.execution.pyspark.binaryAsBytes", "false"), ("spark.firesteel.compile", "never")]:
         with settings(spark, {key: value}):

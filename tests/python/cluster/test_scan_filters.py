@@ -47,12 +47,6 @@ def test_rows_that_raise_are_kept(spark, tmp_path):
             table.filter(condition).collect()
 
 
-def test_a_collation_decides_what_passes(spark, tmp_path):
-    table = sales(spark, tmp_path)
-    same = F.udf(lambda country: country, "string collate utf8_lcase")
-    assert len(same_as_spark(spark, lambda: table.filter(same("country") == "de")).collect()) == 100
-
-
 def test_nan_that_statistics_leave_out_is_kept(spark, tmp_path):
     pq.write_table(pa.table({"x": [1.0, 2.0, math.nan]}), tmp_path / "t.parquet")
     double = F.udf(lambda x: None if x is None else x * 2, "double")

@@ -52,9 +52,9 @@ final class UdfCompiler {
         bound.nullable || PackedColumn.isRow(bound.dataType)
       )
     }
-    // Python does not see a collation, and Spark Connect gives every string one.
+    // Spark Connect spells out the default collation, which then shows in the JSON.
     StructType(arguments :+ StructField("", call.udf.dataType)).transformRecursively {
-      case text: StringType if text.constraint == NoConstraint => StringType
+      case text: StringType if text == StringType => StringType
     }
   }
 
