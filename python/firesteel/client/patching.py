@@ -1,3 +1,4 @@
+import functools
 from collections.abc import Callable
 from types import FunctionType
 from typing import Any, NoReturn
@@ -5,13 +6,21 @@ from typing import Any, NoReturn
 from firesteel.client.errors import unsupported, unsupported_attribute
 
 
+def _copy_of(function: FunctionType) -> Any:
+    copy = FunctionType(function.__code__, function.__globals__, None, function.__defaults__, function.__closure__)
+    copy.__kwdefaults__ = function.__kwdefaults__
+    return functools.update_wrapper(copy, function)
+
+
 def replace_member(target: type, name: str, member: Any) -> None:
     """`help` and doctest still find PySpark's text for it."""
     stock = vars(target).get(name)
-    if isinstance(stock, FunctionType | property) and isinstance(member, FunctionType | property) and stock.__doc__:
-        member.__doc__ = stock.__doc__
-        if isinstance(member, FunctionType):
-            member.__module__ = target.__module__
+    text = stock.__doc__ if isinstance(stock, FunctionType | property) else None
+    if text and isinstance(member, property):
+        member = property(member.fget, member.fset, member.fdel, text)
+    elif text and isinstance(member, FunctionType):
+        member = _copy_of(member)  # It may serve under several names.
+        member.__doc__, member.__module__ = text, target.__module__
     setattr(target, name, member)
 
 

@@ -17,6 +17,8 @@ from collections.abc import Iterable, Iterator
 from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType, NoneType
 from typing import Any
 
+from pyspark import Broadcast
+
 from firesteel import library_names
 
 _FROZEN = frozenset(
@@ -74,9 +76,7 @@ class _Search:
             return [*value, *value.values()] if kind is dict else list(value)
         if kind is functools.partial:
             return [value.func, value.args, *value.keywords.values()]
-        if kind.__name__ == "Broadcast" and kind.__module__.startswith("firesteel."):
-            return [value.value]
-        if isinstance(value, enum.Enum):
+        if isinstance(value, Broadcast | enum.Enum):
             return [value.value]
         if kind is ModuleType:
             self._names.update(value.__name__.split("."))

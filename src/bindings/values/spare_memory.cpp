@@ -9,30 +9,29 @@
 namespace firesteel::values {
 namespace {
 
+constexpr size_t arena_size = size_t{1} << 20;
 constexpr int most_spare_bytes = 16 << 20;
 
-// CPython's arenas, which all have one size.
+// The arenas of CPython's allocator for small objects.
 class SpareArenas {
  public:
   SpareArenas() { PyObject_GetArenaAllocator(&system_); }
 
   void* take(size_t size) {
     const std::scoped_lock lock(mutex_);
-    return count_ > 0 && size == size_ ? arenas_.at(--count_) : system_.alloc(system_.ctx, size);
+    return count_ > 0 && size == arena_size ? arenas_.at(--count_) : system_.alloc(system_.ctx, size);
   }
 
   void give_back(void* arena, size_t size) {
     const std::scoped_lock lock(mutex_);
-    if (size != size_ || count_ == arenas_.size()) return system_.free(system_.ctx, arena, size);
+    if (size != arena_size || count_ == arenas_.size()) return system_.free(system_.ctx, arena, size);
     arenas_.at(count_++) = arena;
   }
 
  private:
-  static constexpr size_t size_ = size_t{1} << 20;
-
   PyObjectArenaAllocator system_{};
   std::mutex mutex_;
-  std::array<void*, most_spare_bytes / size_> arenas_{};
+  std::array<void*, most_spare_bytes / arena_size> arenas_{};
   size_t count_ = 0;
 };
 

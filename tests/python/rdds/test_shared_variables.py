@@ -6,6 +6,8 @@ import pytest
 from pyspark import AccumulatorParam
 from pyspark.sql import functions as F
 
+import firesteel
+
 
 def counting(accumulator, term=lambda x: 1):
     def count(x):
@@ -167,6 +169,20 @@ def test_broadcast(spark, expect):
         return shared.value, in_udf, spark.sparkContext.range(3).map(lambda x: shared.value.get(x)).collect()
 
     expect(results)
+
+
+def test_a_udf_with_shared_variables_is_compiled_and_counts_the_rows_that_leave(spark):
+    factors, calls = spark.sparkContext.broadcast({0: 3, 1: 2**62}), spark.sparkContext.accumulator(0)
+
+    def scaled(x):
+        calls.add(1)
+        return x * factors.value[int(x % 100 == 99)] % 10
+
+    df = spark.range(10_000).agg(F.sum(F.udf(scaled, "long")("id")))
+    assert df.collect() == [(sum(x * (2**62 if x % 100 == 99 else 3) % 10 for x in range(10_000)),)]
+    [udf] = firesteel.report(df).udfs
+    assert (udf.tier, calls.value) == ("native", 10_000)
+    assert 0 < udf.fallback_rows <= 100
 
 
 def test_a_worker_loads_a_broadcast_once(sc):
