@@ -92,7 +92,7 @@ void refuse_marked_struct(const ArrowSchema* field) {
 }
 
 DataType read_struct(const ArrowSchema* schema) {
-  const DataType type = DataType::structure(read_schema(schema));
+  DataType type = DataType::structure(read_schema(schema));
   const bool is_variant = type.fields().size() == 2 && metadata_value(schema->children[1], "variant") == "true";
   if (!is_variant) return type;
   if (!type.fields()[0].type.is(TypeId::Binary) || !type.fields()[1].type.is(TypeId::Binary))

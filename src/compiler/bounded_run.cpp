@@ -78,7 +78,10 @@ bool BoundedRun::follow(State& state, BlockId block, size_t next) {
       }
       case Op::Branch: {
         const Bounds test = bounds_of(state, instruction.operands[0]);
-        if (State fork; !test.is_point && !follow(fork = state, instruction.targets[0], 0)) return false;
+        if (!test.is_point) {
+          State fork = state;
+          if (!follow(fork, instruction.targets[0], 0)) return false;
+        }
         block = instruction.targets[test.is_point && test.low.payload != 0 ? 0 : 1];
         break;
       }
