@@ -45,6 +45,7 @@ DataType named_type(const std::string& name) {
   int precision = 0;
   int scale = 0;
   int length = 0;
+  // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): four digits cannot overflow
   if (std::sscanf(name.c_str(), "decimal(%4d ,%4d )%n", &precision, &scale, &length) == 2 &&
       std::cmp_equal(length, name.size())) {
     return DataType::decimal(precision, scale);

@@ -189,7 +189,9 @@ bool writes_in_order(const CallAt& call) {
     std::string_view digits;
   };
   static constexpr std::array samples = {Sample{{2345, 6, 7}, 18 * 3600 + 9 * 60 + 1, "23450607180901"},
-                                         Sample{{1789, 11, 23}, 4 * 3600 + 56 * 60 + 30, "17891123045630"}};
+                                         Sample{{1789, 11, 23}, 4 * 3600 + 56 * 60 + 30, "17891123045630"},
+                                         // Its week belongs to the year before.
+                                         Sample{{2021, 1, 2}, 3 * 3600 + 4 * 60 + 5, "20210102030405"}};
   std::vector<Value> arguments = call.lows();
   return std::ranges::all_of(samples, [&](const Sample& sample) {
     const python::Date date{runtime::days_from_civil(sample.date)};

@@ -90,8 +90,8 @@ class Prover {
 
   bool can_drop() { return run_.always_unwanted(arguments_); }
 
-  bool can_drop(size_t argument, const Value& low, const Value& high) {
-    arguments_[argument] = low == high ? exactly(argument, low) : between(argument, low, high);
+  bool can_drop(size_t argument, const Value& low, const std::optional<Value>& high = std::nullopt) {
+    arguments_[argument] = high ? between(argument, low, *high) : exactly(argument, low);
     return can_drop();
   }
 
@@ -191,11 +191,13 @@ std::optional<KeptValues> values_to_keep(const Program& program, const ResultTes
   Prover prover(program, test, arguments);
   int proofs_left = 3000;
   const std::vector<Span> dropped = spans_to_drop(*scale, [&](int64_t from, int64_t to) {
-    return --proofs_left > 0 && prover.can_drop(argument, scale->at(std::min(from, to)), scale->at(std::max(from, to)));
+    // Positions, unlike values, tell the two zeros apart.
+    const std::optional<Value> high = from == to ? std::nullopt : std::optional(scale->at(std::max(from, to)));
+    return --proofs_left > 0 && prover.can_drop(argument, scale->at(std::min(from, to)), high);
   });
   if (dropped.empty()) return std::nullopt;
 
-  KeptValues kept{.null = type.nullable && !prover.can_drop(argument, {}, {})};
+  KeptValues kept{.null = type.nullable && !prover.can_drop(argument, {})};
   std::optional<Value> low;
   for (const Span& span : dropped) {
     if (span.first > scale->all().first) kept.ranges.push_back({low, scale->at(span.first - 1)});

@@ -8,6 +8,7 @@
 
 #include <cstdlib>
 #include <filesystem>
+#include <fstream>
 
 #include "common/error.h"
 
@@ -16,7 +17,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view prefix = "firesteel-run-";
+constexpr std::string_view prefix = "firesteel-";
+// Made only once the folder is locked.
+constexpr const char* mark = ".remove-when-unlocked";
 
 // Its maker holds the lock until its process ends. Gives no descriptor for a link, or a folder of another user.
 workers::FileDescriptor try_lock(const fs::path& folder) {
@@ -29,8 +32,10 @@ workers::FileDescriptor try_lock(const fs::path& folder) {
 void remove_abandoned(const fs::path& parent) {
   std::error_code ignored;
   for (fs::directory_iterator entry(parent, ignored); entry != fs::directory_iterator(); entry.increment(ignored)) {
-    if (entry->path().filename().string().starts_with(prefix) && try_lock(entry->path()).number() >= 0)
-      fs::remove_all(entry->path(), ignored);
+    const fs::path& folder = entry->path();
+    if (folder.filename().string().starts_with(prefix) && fs::exists(folder / mark, ignored) &&
+        try_lock(folder).number() >= 0)
+      fs::remove_all(folder, ignored);
   }
 }
 
@@ -42,17 +47,14 @@ TempFolder::TempFolder(const std::string& parents) {
   std::error_code failure;
   fs::create_directories(parent, failure);
   remove_abandoned(parent);
-  std::string draft = parent / "firesteel-XXXXXX";
-  if (::mkdtemp(draft.data()) == nullptr) {
+  path_ = parent / (std::string(prefix) + "XXXXXX");
+  if (::mkdtemp(path_.data()) == nullptr) {
     throw Error(ErrorKind::Execution, "",
                 fmt::format("Cannot make a temporary folder in {}: {}. Choose another with spark.local.dir.",
                             parent.string(), std::generic_category().message(errno)));
   }
-  // Only once it is locked does it get a name that others look for.
-  lock_ = try_lock(draft);
-  path_ = parent / (std::string(prefix) + draft.substr(draft.rfind('-') + 1));
-  if (lock_.number() >= 0) fs::rename(draft, path_, failure);
-  if (lock_.number() < 0 || failure) path_ = draft;
+  lock_ = try_lock(path_);
+  if (lock_.number() >= 0) std::ofstream(fs::path(path_) / mark).close();
 }
 
 TempFolder::~TempFolder() {

@@ -36,12 +36,6 @@ bool is_grouping(const Node& node) {
   return node.is<Aggregate>() || node.is<Deduplicate>() || (set != nullptr && set->op != SetOperator::Union);
 }
 
-bool calls_python(const Expr& expr) {
-  const auto* window = expr.as<WindowCall>();
-  const AggregateCall* call = window != nullptr ? &window->function : expr.as<AggregateCall>();
-  return expr.has(HasUdf) || (call != nullptr && call->python);
-}
-
 // Whether it gives the same rows wherever it stands, and nobody can tell how often it runs.
 bool can_stand_alone(const PlanPtr& plan) {
   ColumnSet used;
@@ -49,7 +43,6 @@ bool can_stand_alone(const PlanPtr& plan) {
   const bool is_observable = any_part(plan, [&](const Node& node) {
     for (const ExprPtr& expr : node.exprs) {
       add_columns_used(expr, used);
-      if (calls_python(*expr)) return true;
       rewrite(expr, [&](const ExprPtr& part) {
         if (const auto* inner = part->as<Subquery>())
           own.insert(inner->outer_columns.begin(), inner->outer_columns.end());
@@ -58,7 +51,7 @@ bool can_stand_alone(const PlanPtr& plan) {
     }
     own.merge(ids_of(node.output));
     const bool reads_level = node.is<CacheScan>() && !node.as<CacheScan>()->source;
-    return reads_level || node.is<MapPartitions>() || node.is<RddScan>() || any_has(node.exprs, Nondeterministic);
+    return reads_level || !can_run_unnoticed(node);
   });
   return !is_observable && std::ranges::all_of(used, [&](ColumnId id) { return own.contains(id); });
 }
@@ -69,11 +62,18 @@ class Sharing {
 
   PlanPtr run(const PlanPtr& plan) {
     find_repeats(plan);
-    if (std::ranges::none_of(is_repeated_, [](const auto& entry) { return entry.second; })) return optimize_(plan);
-    const PlanPtr optimized = optimize_and_note_uses(with_gaps(plan));
-    // A grouping has a higher number than those inside it, so all its uses are known by its turn.
-    for (size_t number = groupings_.size(); number-- > 0;) fill_gaps(number);
-    return without_gaps(optimized);
+    while (std::ranges::any_of(is_repeated_, [](const auto& entry) { return entry.second; })) {
+      const PlanPtr optimized = optimize_and_note_uses(with_gaps(plan));
+      // A grouping has a higher number than those inside it, so all its uses are known by its turn.
+      const auto unshared = std::find_if_not(groupings_.rbegin(), groupings_.rend(),
+                                             [this](const Grouping& grouping) { return fill_gaps(grouping); });
+      if (unshared == groupings_.rend()) return without_gaps(optimized);
+      is_repeated_[unshared->whole.get()] = false;
+      groupings_.clear();
+      numbers_.clear();
+      fillings_.clear();
+    }
+    return optimize_(plan);
   }
 
  private:
@@ -116,8 +116,11 @@ class Sharing {
 
   void note_uses(const PlanPtr& node, const Exprs& conditions) {
     if (const auto* gap = node->as<Shared>()) return groupings_[gap->number].uses.push_back({node, conditions});
+    const bool is_per_row = node->is<Filter>() || node->is<Project>() || node->is<EvalUdfs>();
+    Exprs passed = is_per_row && !any_has(node->exprs, Nondeterministic) ? conditions : Exprs();
+    if (node->is<Filter>()) append(passed, node->exprs);
     with_parts(node, [&](const PlanPtr& part) {
-      return note_uses(part, node->is<Filter>() && part == node->input() ? node->exprs : Exprs()), part;
+      return note_uses(part, !node->inputs.empty() && part == node->input() ? passed : Exprs()), part;
     });
   }
 
@@ -153,24 +156,17 @@ class Sharing {
                     [](const Node& node) { return any_has(node.exprs, CanFail); });
   }
 
-  void fill_gaps(size_t number) {
-    const Grouping& grouping = groupings_[number];
+  // False if the grouping cannot be shared after all.
+  bool fill_gaps(const Grouping& grouping) {
     const Columns columns = columns_for(grouping, grouping.uses);
-    if (grouping.uses.size() > 1 && !needs_guards(grouping, columns)) {
-      const PlanPtr rows = optimize_and_note_uses(
-          select_columns(filter(grouping.with_gaps, conditions_for(columns, grouping.uses)), columns));
-      for (const Use& use : grouping.uses)
-        fillings_[use.gap.get()] = make_node({.kind = Shared{number}, .inputs = {rows}, .output = use.gap->output});
-      return;
-    }
-    for (const Use& use : grouping.uses) {
-      Exprs own = use.conditions;
-      std::erase_if(own, [&](const ExprPtr& condition) {
-        return condition->has(HasUdf | HasSubquery | Nondeterministic) || !uses_only(condition, ids_of(columns));
-      });
-      fillings_[use.gap.get()] =
-          optimize_and_note_uses(select_columns(filter(grouping.with_gaps, own), use.gap->output));
-    }
+    if (grouping.uses.size() < 2 || needs_guards(grouping, columns)) return false;
+    const PlanPtr rows = optimize_and_note_uses(
+        select_columns(filter(grouping.with_gaps, conditions_for(columns, grouping.uses)), columns));
+    // A query may hold plans that were optimized apart, such as those of its caches.
+    const Shared unique{static_cast<size_t>(new_column_id())};
+    for (const Use& use : grouping.uses)
+      fillings_[use.gap.get()] = make_node({.kind = unique, .inputs = {rows}, .output = use.gap->output});
+    return true;
   }
 
   PlanPtr without_gaps(const PlanPtr& node) const {
@@ -188,6 +184,16 @@ class Sharing {
 };
 
 }  // namespace
+
+bool can_run_unnoticed(const Node& node) {
+  const auto calls_python = [](const ExprPtr& expr) {
+    const auto* window = expr->as<WindowCall>();
+    const AggregateCall* call = window != nullptr ? &window->function : expr->as<AggregateCall>();
+    return call != nullptr && call->python;
+  };
+  return !node.is<MapPartitions>() && !node.is<RddScan>() && !any_has(node.exprs, HasUdf | Nondeterministic) &&
+         std::ranges::none_of(node.exprs, calls_python);
+}
 
 PlanPtr optimize_sharing(const PlanPtr& plan, const Context& context, const Optimize& optimize) {
   return Sharing(context, optimize).run(plan);

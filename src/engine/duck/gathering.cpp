@@ -2,7 +2,26 @@
 
 #include <algorithm>
 
+#include "common/error.h"
+
 namespace firesteel::engine {
+namespace {
+
+// Of all rows of a column of our own.
+uint64_t bytes_of(const DataType& type, const ColumnView& column, size_t rows) {
+  const Storage storage = storage_of(type);
+  uint64_t bytes = rows * cell_size(storage);
+  size_t child_rows = storage == Storage::Struct ? rows : 0;
+  for (size_t row = 0; (storage == Storage::Text || storage == Storage::List) && row < rows; ++row) {
+    if (column.is_null(row)) continue;
+    storage == Storage::Text ? bytes += column.text(row).size() : child_rows += column.at<ListCell>(row).length;
+  }
+  for (size_t i = 0; i < column.children.size(); ++i)
+    bytes += bytes_of(type.fields()[i].type, column.children[i], child_rows);
+  return bytes;
+}
+
+}  // namespace
 
 struct Gathering::Item {
   union {
@@ -33,7 +52,13 @@ const Gathering::Block& Gathering::keep(const DataType& type, const ColumnView& 
   Block block{std::make_unique<OwnedColumn>(type, rows)};
   copy_rows(type, column, 0, *block.column, 0, rows);
   block.view = block.column->view();
+  const uint64_t bytes = bytes_of(type, block.view, rows) + rows * 2 * sizeof(Item);
   const std::scoped_lock lock(mutex_);
+  if (bytes > bytes_left_) {
+    throw Error(ErrorKind::Execution, "UNABLE_TO_ACQUIRE_MEMORY",
+                "The lists of this query need more memory than spark.firesteel.memory allows.");
+  }
+  bytes_left_ -= bytes;
   number = static_cast<uint32_t>(blocks_.size());
   return blocks_.emplace_back(std::move(block));
 }
@@ -65,7 +90,7 @@ void Gathering::add(const ColumnView& values, const ColumnView& keys, std::span<
       }
       Group& last = *groups[item.row];
       if (last == nullptr || last->size == last->room)
-        last = Segment::make(arena, last, last == nullptr ? first_room : std::min(2 * last->room, most_room));
+        last = Segment::make(arena, last, std::clamp(last == nullptr ? 0 : 2 * last->room, first_room, most_room));
       last->items()[last->size++] = item;
     }
   });

@@ -21,13 +21,14 @@ class Gathering {
   using Group = Segment*;
 
   // The key is a bigint or a binary, and never null.
-  Gathering(DataType value, DataType key) : value_(std::move(value)), key_(std::move(key)) {}
+  Gathering(DataType value, DataType key, uint64_t most_bytes)
+      : value_(std::move(value)), key_(std::move(key)), bytes_left_(most_bytes) {}
 
   const DataType& value_type() const { return value_; }
   const DataType& key_type() const { return key_; }
 
   void add(const ColumnView& values, const ColumnView& keys, std::span<Group* const> groups);
-  // No row may be added to either afterwards.
+  // No row may be added to a source afterwards.
   void merge(std::span<Group* const> sources, std::span<Group* const> targets);
   void write(std::span<Group* const> groups, ColumnWriter& lists, size_t first_row) const;
 
@@ -45,6 +46,7 @@ class Gathering {
   DataType value_;
   DataType key_;
   std::mutex mutex_;
+  uint64_t bytes_left_;
   std::deque<Block> blocks_;
   std::vector<std::unique_ptr<Arena>> idle_arenas_;
 };

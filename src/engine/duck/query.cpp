@@ -117,7 +117,11 @@ void Query::read_chunks(const std::string& sql, std::span<const DataType> types,
     }
   } catch (const duck::Exception& failure) {
     cancellation_.throw_if_cancelled();
-    failures_.rethrow(failure.what());
+    try {
+      failures_.rethrow(failure.what());
+    } catch (const duck::Exception& in_callback) {
+      throw as_spark_error(in_callback);
+    }
     const Error error = as_spark_error(failure);
     // Taken out, as they may run statements that fail too.
     if (error.condition().empty()) {

@@ -48,12 +48,14 @@ std::string grouped_sql(Lowering& lowering, Input& input, const Node& node, cons
 
   const CallParts parts(input.sql, call, expr.children, row_order);
   if (picks) {
-    return fmt::format("arg_{}_null({}, {}){}", call.function == "first" ? "min" : "max", parts.arguments[0],
-                       parts.order[0].first, parts.filter);
+    // A float would lose the sign of a zero.
+    const std::string value = parts.arguments[0] + (expr.type.is(TypeId::Float) ? "::DOUBLE" : "");
+    return fmt::format("arg_{}_null({}, {}){}", call.function == "first" ? "min" : "max", value, parts.order[0].first,
+                       parts.filter);
   }
   const std::string key = by_ordinal ? parts.order[0].first : binary_key_sql(parts.order);
-  const auto gathering =
-      std::make_shared<Gathering>(expr.children[0]->type, by_ordinal ? TypeId::Long : TypeId::Binary);
+  const auto gathering = std::make_shared<Gathering>(expr.children[0]->type, by_ordinal ? TypeId::Long : TypeId::Binary,
+                                                     lowering.query.memory_limit());
   return with_arguments(lowering.query.add(gathering), {parts.arguments[0], key}) + parts.filter;
 }
 

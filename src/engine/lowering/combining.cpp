@@ -81,6 +81,9 @@ Fragment lower(Lowering& lowering, const Node& node, const Join& join, const Nee
   placement.order.keys.insert(placement.order.keys.end(), right.placement.order.keys.begin(),
                               right.placement.order.keys.end());
 
+  // A row may now come more than once, or be missing.
+  for (OrderKey& key : placement.order.keys) key.is_ordinal = key.is_ordinal && !shows_right;
+
   const std::string right_from = sql.add_input(right.from, node.inputs[1]->output);
   Texts conditions;
   for (const ExprPtr& condition : std::span(node.exprs).subspan(outer_count))

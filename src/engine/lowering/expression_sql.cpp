@@ -59,20 +59,22 @@ std::string counter_sql(ExpressionSql& sql, const Partitioning& partitions) {
 }
 
 // A window without keys needs no sort, and has one thread take all rows in their order.
-std::string index_sql(ExpressionSql& sql, const Placement& placement) {
+// In a correlated subquery, though, DuckDB passes each row once for every outer value.
+std::string index_sql(Lowering& lowering, const Placement& placement) {
+  ExpressionSql sql(lowering);
   const std::optional<ColumnId>& partition = placement.partitions.column;
-  if (placement.order.arrives)
+  if (placement.order.arrives && lowering.outer_columns.empty())
     return partition ? fmt::format("lag({}, 0) OVER ()", counter_sql(sql, placement.partitions))
                      : "row_number() OVER () - 1";
   return fmt::format("row_number() OVER ({} {}) - 1", partition ? "PARTITION BY " + column_name(*partition) : "",
                      window_order(placement.order));
 }
 
-Fragment with_index(ExpressionSql& sql, const Fragment& fragment, const Columns& columns) {
+Fragment with_index(Lowering& lowering, const Fragment& fragment, const Columns& columns) {
   Placement placement = fragment.placement;
   SelectList select;
   select.pass(columns).pass(placement);
-  placement.index = select.add(index_sql(sql, placement));
+  placement.index = select.add(index_sql(lowering, placement));
   return {select.from(fragment.from), placement};
 }
 
@@ -204,7 +206,7 @@ Input::Input(Lowering& lowering, const PlanPtr& input, const Exprs& exprs, const
   Needs own;
   for (const ExprPtr& expr : exprs) add_needs(*expr, own);
   Fragment fragment = lowering.lower(*input, needs | own);
-  if (own.index && !fragment.placement.index) fragment = with_index(sql, fragment, columns);
+  if (own.index && !fragment.placement.index) fragment = with_index(lowering, fragment, columns);
   placement = fragment.placement;
   // DuckDB computes a subquery by a join.
   if (any_has(exprs, HasSubquery)) placement.order.arrives = false;

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "engine/lowering/lowering.h"
+#include "optimizer/sharing.h"
 
 namespace firesteel::engine {
 namespace {
@@ -14,10 +15,11 @@ using namespace plan;
 
 constexpr int64_t rows_tried = 20'000;
 
-bool can_run_twice(const Node& node) {
-  return !node.is<MapPartitions>() && !node.is<RddScan>() &&
-         !any_has(node.exprs, HasUdf | Nondeterministic | HasRowProperty | HasSubquery) &&
-         std::ranges::all_of(node.inputs, [](const PlanPtr& input) { return can_run_twice(*input); });
+// A limit of a plan with branches may make trials of its own, which would double at each level.
+bool can_run_twice(const PlanPtr& node) {
+  const bool may_try = node->is<Limit>() && node->input()->size > node->input()->depth;
+  return optimizer::can_run_unnoticed(*node) && !any_has(node->exprs, HasRowProperty | HasSubquery) && !may_try &&
+         std::ranges::all_of(node->inputs, can_run_twice);
 }
 
 bool is_per_row(const Node& node) { return node.is<Project>() || node.is<Filter>() || node.is<Generate>(); }
@@ -51,7 +53,7 @@ std::optional<Fragment> try_first_rows(Lowering& lowering, const Node& node, con
   Node trial = node;
   trial.inputs = {on_first_rows(node.input())};
   // The rows of a correlated subquery cannot be kept.
-  if (!trial.input() || !lowering.outer_columns.empty() || !can_run_twice(node)) return std::nullopt;
+  if (!trial.input() || !lowering.outer_columns.empty() || !can_run_twice(node.input())) return std::nullopt;
   const Fragment rows = lowering.keep(lower(lowering, trial, limit, needs), node.output);
   const Table count = lowering.query.read_all(fmt::format("SELECT count(*) FROM {}", rows.from), {TypeId::Long});
   return count.views()[0].at<int64_t>(0) == *limit.count ? std::optional(rows) : std::nullopt;

@@ -82,16 +82,35 @@ std::string over_sql(const Texts& partition, const std::vector<OrderKey>& order)
                      window_order({order}));
 }
 
-// What follows FROM to keep the first row of each partition. Where there is one key and its nulls come last, DuckDB
-// groups the rows rather than sorts them.
-std::string first_of_each(Lowering& lowering, const Node& node, const Texts& partition,
-                          const std::vector<OrderKey>& order) {
-  if (order.empty() || estimate_rows(node) <= few_rows || !lowering.surely_fits_in_memory(node))
-    return fmt::format(" QUALIFY row_number(){}) = 1", over_sql(partition, order));
+// Keeps the first row of each partition. Where there is one key and its nulls come last, DuckDB groups the rows rather
+// than sorts them. That loses the sign of a zero, which so is carried apart.
+void keep_first_of_each(Lowering& lowering, const Node& node, Input& input, const Texts& partition,
+                        const std::vector<OrderKey>& order) {
+  const auto hides_floats = [](const ColumnPtr& column) {
+    const DataType& type = column->field.type;
+    return type.is_nested() && (type.contains(TypeId::Float) || type.contains(TypeId::Double));
+  };
+  if (order.empty() || estimate_rows(node) <= few_rows || !lowering.surely_fits_in_memory(node) ||
+      std::ranges::any_of(node.output, hides_floats)) {
+    input.from += fmt::format(" QUALIFY row_number(){}) = 1", over_sql(partition, order));
+    return;
+  }
   SortKeys keys;
   for (const OrderKey& key : order) keys.emplace_back(column_name(key.column), key.direction);
-  return fmt::format(" QUALIFY row_number(){} ORDER BY {} NULLS LAST) = 1", over_sql(partition, {}),
-                     order.size() == 1 && order[0].is_ordinal ? keys[0].first : binary_key_sql(keys));
+  const std::string key = order.size() == 1 && order[0].is_ordinal ? keys[0].first : binary_key_sql(keys);
+  Texts signs = {"*"};
+  Texts restored;
+  ColumnSet remaining = ids_of(input.columns);
+  for (const ColumnPtr& column : node.output) {
+    if (!column->field.type.is_floating() || remaining.erase(column->id) == 0) continue;
+    const std::string name = column_name(column->id);
+    signs.push_back(fmt::format("signbit({0}) AS {0}_sign", name));
+    restored.push_back(fmt::format("CASE WHEN {0}_sign THEN -abs({0}) ELSE {0} END AS {0}", name));
+  }
+  input.from =
+      fmt::format("(SELECT *{} FROM (SELECT {} FROM {}) QUALIFY row_number(){} ORDER BY {} NULLS LAST) = 1) {}",
+                  restored.empty() ? "" : " REPLACE (" + joined(restored) + ")", joined(signs), input.from,
+                  over_sql(partition, {}), key, input.sql.alias());
 }
 
 std::string window_sql(ExpressionSql& sql, const Expr& expr, const WindowKeys& keys) {
@@ -182,7 +201,7 @@ Fragment lower(Lowering& lowering, const Node& node, const Window& /*window*/, c
   SelectList select;
   if (keeps_only_first) {
     select.define(node.defined[0]->id, "1::INTEGER");
-    input.from += first_of_each(lowering, node, keys.partition, keys.total_order);
+    keep_first_of_each(lowering, node, input, keys.partition, keys.total_order);
   }
   for (size_t i = keeps_only_first ? 1 : 0; i < node.exprs.size(); ++i)
     select.define(node.defined[i]->id, window_sql(input.sql, *node.exprs[i], keys));
@@ -215,8 +234,8 @@ Fragment lower(Lowering& lowering, const Node& node, const Deduplicate& /*dedupl
   const RowOrder& order = input.placement.order;
   if (goes_by_first_row(placement))
     placement.order.keys.insert(placement.order.keys.begin(), order.keys.begin(), order.keys.end());
-  const std::string rest = input.from + first_of_each(lowering, node, names, order.keys);
-  return {select.pass(node.output).pass(placement).from(rest), placement};
+  keep_first_of_each(lowering, node, input, names, order.keys);
+  return {select.pass(node.output).pass(placement).from(input.from), placement};
 }
 
 }  // namespace firesteel::engine

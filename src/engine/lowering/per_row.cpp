@@ -124,7 +124,9 @@ Fragment lower(Lowering& lowering, const Node& node, const Generate& /*generate*
   if (generator.with_position || needs.order) {
     const ColumnId position = elements.add(unnest(fmt::format("range(len({}))", list)));
     if (generator.with_position) select.define(node.defined[0]->id, column_name(position) + "::INTEGER");
-    if (needs.order && !placement.order.keys.empty()) placement.order.keys.push_back({position});
+    // Rows that arrive in order without keys are at most one.
+    if (needs.order && (!placement.order.keys.empty() || placement.order.arrives))
+      placement.order.keys.push_back({position});
   }
   const size_t first = generator.with_position ? 1 : 0;
   for (size_t i = first; i < node.defined.size(); ++i) {

@@ -122,3 +122,43 @@ def test_a_condition_on_a_key_reaches_the_other_side_of_a_left_join(spark):
     left, right = spark.range(6).toDF("a"), spark.range(0, 6, 2).toDF("b")
     found = left.join(right, F.col("a") == F.col("b"), "left").filter("a > 1 AND a <= 4")
     assert found.collect() == [(2, 2), (3, None), (4, 4)]
+
+
+def test_groupings_in_and_beside_a_cache(spark):
+    counts = spark.range(300_000).groupBy((F.col("id") % 10).alias("k")).count()
+    cached = counts.filter("k = 1").union(counts.filter("k = 2")).cache()
+    found = cached.union(counts.filter("k = 8")).union(counts.filter("k = 9")).collect()
+    cached.unpersist()
+    assert found == [(k, 30_000) for k in (1, 2, 8, 9)]
+
+
+def test_a_udf_guards_a_grouping_that_is_used_twice(spark):
+    inverses = spark.range(300_000).selectExpr("id % 3 AS k").groupBy("k").agg(F.max(1 / F.col("k")))
+    guarded = inverses.filter(F.udf(lambda k: k != 0, "boolean")("k"))
+    assert sorted(guarded.union(guarded).collect()) == [(1, 1.0), (1, 1.0), (2, 0.5), (2, 0.5)]
+
+
+def test_ids_in_a_correlated_subquery(spark):
+    numbered = spark.range(0, 12, 1, 2).filter("id % 2 = 0").withColumn("m", F.monotonically_increasing_id())
+    found = spark.sql("SELECT id, (SELECT max(m) FROM {s} s WHERE s.id = r.id * 2) FROM range(3) r", s=numbered)
+    assert sorted(found.collect()) == [(0, 0), (1, 1), (2, 2)]
+
+
+def test_ends_after_joins_with_one_row(spark):
+    four = spark.range(5).agg(F.max("id").alias("m"))
+    assert spark.range(3).join(four, F.col("id") == F.col("m"), "right").agg(F.first("m")).first()[0] == 4
+    forty = four.select(F.explode(F.sequence(F.lit(1), F.col("m") * 10)).alias("e"))
+    assert spark.range(2).crossJoin(forty).groupBy("id").agg(F.last("e")).collect() == [(0, 40), (1, 40)]
+
+
+def test_limits_of_joins_in_a_loop(spark):
+    frame = spark.range(3)
+    for _ in range(25):
+        frame = spark.range(250_000).join(frame, "id", "semi").limit(10)
+    assert frame.count() == 3
+
+
+def test_zeros_keep_their_sign(spark):
+    zeros = spark.range(30_000).selectExpr("id % 3 AS k", "-1D * 0 * id AS d").selectExpr("*", "float(d) AS f")
+    kept = zeros.dropDuplicates(["k"]).select("d", "f").union(zeros.agg(F.first("d"), F.last("f")))
+    assert {str(value) for row in kept.collect() for value in row} == {"-0.0"}

@@ -52,6 +52,7 @@ def test_the_next_run_removes_what_a_killed_one_left(tmp_path):
 
     with firesteel.session({"spark.local.dir": str(tmp_path)}) as running:
         running.range(1).count()
+        (tmp_path / "firesteel-results").mkdir()
         in_use = set(tmp_path.iterdir())
         left = run_and_list() - in_use
         assert left

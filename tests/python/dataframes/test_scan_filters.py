@@ -123,6 +123,19 @@ def test_a_row_on_which_another_udf_raises_is_kept(spark, tmp_path):
         frame.filter((F.udf(fee, "double")("x") < 10) & (inverse("y") < 0)).collect()
 
 
+@pytest.mark.parametrize(
+    ("values", "function", "wanted"),
+    [
+        ([dt.date(2020, 12, 1) + dt.timedelta(n) for n in range(60)], lambda d: d.strftime("%G-%m"), "2020-01"),
+        ([-1.0, -0.0, 0.0, 1.0], lambda x: "none" if x < 0 else str(x), "0.0"),
+    ],
+    ids=["the year of a week", "zeros"],
+)
+def test_results_out_of_order_are_kept(spark, tmp_path, values, function, wanted):
+    found = spark.read.parquet(write(tmp_path, x=values)).filter(F.udf(function)("x") == wanted)
+    assert found.count() == [function(value) for value in values].count(wanted) > 0
+
+
 def test_a_row_that_prints_is_kept(spark, tmp_path, capfd):
     frame = spark.read.parquet(write(tmp_path, x=range(300)))
     assert frame.filter(F.udf(lambda n: print("saw", n) or n, "long")("x") < 1).count() == 1
@@ -183,5 +196,5 @@ def test_random_functions_keep_what_cpython_wants_or_raises_on(spark, tmp_path, 
             with pytest.raises(PythonException):
                 found.filter(F.col("n") == n).collect()
         found.explain()
-        derived += "x#" in capsys.readouterr().out.partition("EvalUdfs")[2].partition("Filter")[2].partition("\n")[0]
+        derived += "(x," in capsys.readouterr().out.partition("PushedFilters")[2]
     assert derived > RANDOM_FUNCTIONS / 3
