@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import pyspark
 from pyspark import SparkConf, SparkContext
 from pyspark.accumulators import COMPLEX_ACCUMULATOR_PARAM, FLOAT_ACCUMULATOR_PARAM, INT_ACCUMULATOR_PARAM
-from pyspark.errors import PySparkRuntimeError, PySparkValueError
+from pyspark.errors import PySparkRuntimeError
 from pyspark.serializers import AutoBatchedSerializer, BatchedSerializer, CPickleSerializer
 from pyspark.sql import SparkSession as ClassicSession
 from pyspark.sql.utils import to_str
@@ -109,7 +109,7 @@ class Context(RddSources, JobControl):
             given["spark.submit.pyFiles"] = ",".join(pyFiles)
         with cls.lock:
             if cls.running:
-                raise PySparkValueError(f"Cannot run multiple SparkContexts at once; existing {cls.running[-1]!r}")
+                raise ValueError(f"Cannot run multiple SparkContexts at once; existing {cls.running[-1]!r}")
             context = cls.start(as_options(conf or {}) | as_options(given))
         context._serialize_with(serializer or CPickleSerializer(), batchSize)
         return context

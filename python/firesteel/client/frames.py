@@ -99,7 +99,7 @@ class _DataFrame(DataFrame):
         """The stock one keeps its answer, and the DataFrame, for ever."""
         return not self.select().take(1)
 
-    def inputFiles(self) -> list[str]:
+    def inputFiles(self) -> list[str]:  # type: ignore[override]
         return list(_stock_input_files(self))
 
     def to(self, schema: StructType) -> Any:

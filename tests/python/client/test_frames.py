@@ -122,7 +122,7 @@ def test_foreach_visits_each_row_once(spark, tmp_path):
 def test_clear_cache(spark):
     df = spark.range(3).cache()
     spark.catalog.clearCache()
-    assert not df.is_cached
+    assert not df.storageLevel.useMemory
 
 
 def test_a_long_chain_of_frames(spark):
