@@ -117,12 +117,13 @@ class _Snapshot:
         self.kept: list[object] = []  # so that no id is used again
         self.waiting: deque[tuple[int, object]] = deque()
         self.holders: list[_Holder] = []
-        self.names = {"__call__", "__iter__", "call_with_series"}
+        self.names = {"__bool__", "__call__", "__iter__", "call_with_series"}
         self.models: Node = {}
         self.instructions = 0
         self.items = 0
         self.may_mutate = False
         self.may_rebind = False
+        self.uses_numpy = False
 
     def describe(self, functions: list[Callable[..., Any]]) -> Node:
         chain = self.operands(functions)
@@ -153,7 +154,8 @@ class _Snapshot:
 
     def add_models(self) -> None:
         for name, function in self.known_models.items():
-            if name not in self.models and name.rpartition(".")[2] in self.names:
+            is_in_reach = self.uses_numpy or not name.startswith("numpy.")  # Else math.log would bring numpy.log along.
+            if is_in_reach and name not in self.models and name.rpartition(".")[2] in self.names:
                 self.models[name] = self.operand(function)
 
     def operands(self, values: Iterable[object]) -> list[Operand]:
@@ -216,12 +218,14 @@ class _Snapshot:
 
     def library_object(self, value: Any) -> Node | None:
         if type(value) is ModuleType:
+            self.uses_numpy |= value.__name__ == "numpy"
             members = {**library_names.HEAVY_CONSTANTS.get(value.__name__, {}), **vars(value)}
             is_known = value is models.native or library_names.is_library(value.__name__)
             node = {"type": "name" if is_known else "instance", "name": value.__name__}
             return self.holder(node, lambda name: members.get(name, _ABSENT))
         if not (name := library_names.public_name(value)):
             return None
+        self.uses_numpy |= name.startswith("numpy.")
         self.names.add(name.rpartition(".")[2])
         node = {"type": "name", "name": name}
         if not issubclass(type(value), type):

@@ -214,6 +214,11 @@ Sym special_method(Builder& builder, std::string_view name, const Arguments& arg
     return each->tag == Tag::Tuple && each->object != nullptr && each->object->is_model;
   };
   if (std::ranges::none_of(values, has_class)) return nullptr;
+  const bool has_only_scalars =
+      std::ranges::all_of(values, [&](Sym each) { return !has_class(each) || each->object->name == "Scalar"; });
+  if (has_only_scalars && name.starts_with("numpy.")) return nullptr;
+  if (const auto plain = plain_operator(name); plain && has_only_scalars)
+    return special_method(builder, *plain, arguments);
   if (name.starts_with("numpy.") || name.starts_with("pandas.")) {
     const Sym model = model_of(builder, "series." + std::string(name.substr(name.find('.') + 1)));
     if (model == nullptr) builder.unsupported(fmt::format("calls {} on a Series, which has no native version", name));

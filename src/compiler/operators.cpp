@@ -293,6 +293,9 @@ Sym truth(Builder& builder, Sym value) {
   if (value->tag != Tag::Runtime) {
     if (value->tag == Tag::Choice)
       return for_each_option(builder, value, [&](Sym option) { return truth(builder, option); });
+    const bool is_model = value->tag == Tag::Tuple && value->object != nullptr && value->object->is_model;
+    if (const Sym special = is_model ? static_attribute(builder, value, "__bool__") : nullptr)
+      return truth(builder, call(builder, special, {}));
     if (const Sym size = length(builder, {value})) return truth(builder, size);
     if (is_function(builder, value) || value->is_iterator()) return builder.boolean(true);
     builder.unsupported("tests the truth of " + describe(builder, value));

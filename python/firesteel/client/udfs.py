@@ -41,7 +41,7 @@ class _UserDefinedFunction:
         call: Any = _stock_build(self, *map(_to_col, args), **{key: _to_col(kwargs[key]) for key in kwargs})
         if getattr(self, "_captured", None) is None:
             self._captured = call._function.to_plan(None).SerializeToString()
-        if self.evalType in _TAKE_SERIES:
+        if self.evalType in _TAKE_SERIES or "numpy" in sys.modules:
             numpy_loops.lend_to_kernels()
         call._function = _Captured(self._captured)
         return Column(call)

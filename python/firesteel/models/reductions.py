@@ -1,30 +1,11 @@
-"""numpy's reductions of a list of numbers. A result is a numpy scalar, which may only become a float or an int."""
+"""numpy's reductions of a list of numbers."""
 
 import bisect
 import math
-from typing import Any, NamedTuple
+from typing import Any
 
 from firesteel.models import model, native
-
-
-class Scalar(NamedTuple):
-    number: Any
-
-    def __float__(self) -> float:
-        return float(self.number)
-
-    def __int__(self) -> int:
-        return int(self.number)
-
-    def __round__(self, ndigits: Any = None) -> Any:
-        return round(self.number) if ndigits is None else rounded(self, ndigits)
-
-
-def rounded(scalar: Scalar, digits: int) -> Scalar:
-    if not 0 <= digits <= 4:
-        native.exit()
-    scaled = scalar.number * float(10**digits)
-    return Scalar(math.copysign(round(scaled) / 10**digits, scaled))
+from firesteel.models.scalars import Scalar
 
 
 @model("numpy.sum")
@@ -34,7 +15,7 @@ def total(a: Any) -> Scalar:
 
 @model("numpy.mean", "numpy.average")
 def mean(a: Any) -> Scalar:
-    return Scalar(native.pairwise_sum(native.plain_floats(a)) / len(a))
+    return Scalar(native.pairwise_sum(native.plain_floats(a)) / len(a), True)
 
 
 @model("numpy.var")
@@ -42,12 +23,12 @@ def variance(a: Any, *, ddof: int = 0) -> Scalar:
     centre = mean(a).number
     if len(a) <= ddof:
         native.exit()
-    return Scalar(native.pairwise_sum([(x - centre) * (x - centre) for x in a]) / (len(a) - ddof))
+    return Scalar(native.pairwise_sum([(x - centre) * (x - centre) for x in a]) / (len(a) - ddof), True)
 
 
 @model("numpy.std")
 def deviation(a: Any, *, ddof: int = 0) -> Scalar:
-    return Scalar(math.sqrt(variance(a, ddof=ddof).number))
+    return Scalar(math.sqrt(variance(a, ddof=ddof).number), True)
 
 
 @model("numpy.min", "numpy.amin")
@@ -73,7 +54,7 @@ def place_of_largest(a: Any) -> Scalar:
 @model("numpy.median")
 def median(a: Any) -> Scalar:
     values = sorted(native.plain_floats(a))
-    return Scalar((values[(len(values) - 1) // 2] + values[len(values) // 2]) / 2)
+    return Scalar((values[(len(values) - 1) // 2] + values[len(values) // 2]) / 2, True)
 
 
 @model("numpy.percentile")

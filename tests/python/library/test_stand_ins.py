@@ -24,6 +24,33 @@ def test_reductions():
     check(summary, "array<double>, array<long>, int", rows, native=1)
 
 
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "float(1 / (1 + np.exp(-x))), float(np.log1p(np.abs(n)) - np.log(abs(x) + 1) * n)",
+        "float(np.sqrt(np.sin(np.radians(x)) ** 2 + np.cos(n) ** 2) ** 1.5), float(np.degrees(np.arctan2(x, n)))",
+        "float(np.floor(x)), int(np.ceil(n)), float(np.round(x, 2)), float(np.round(n)), float(-np.abs(x) / n)",
+        "None if np.isnan(x) or not np.isfinite(x) else bool(np.sqrt(abs(x)) >= n), bool(n == np.floor(x))",
+        "float((x - np.mean([x, n, 1])) / np.std([x, n, 1])), 1 if np.sum([n, 0]) else 0",
+    ],
+)
+def test_functions_of_numbers(expression):
+    rng = random.Random(expression)
+    rows = [(rng.choice([float_of(rng), rng.uniform(-9, 9)]), rng.randint(-5, 5)) for _ in range(1000 * SCALE)]
+    check(eval(f"lambda x, n: repr(({expression}))", {"np": np}), "double, long", [*rows, (None, 1)], native=0.4)
+
+
+def test_scalars_in_a_loop_and_in_reductions():
+    def spread(xs):
+        total = np.sqrt(0)
+        for x in xs:
+            total += np.sqrt(x)
+        return repr((float(total), float(np.mean(np.abs(xs[0]))) if len(xs) == 3 else None))
+
+    check(spread, "array<double>", [([2.0],), ([0.1, 7.0],), ([1.0, -2.0, 3.0],), ([],)], native=0.7)
+
+
 class Level(enum.IntEnum):
     NONE = 0
     LOW = 1
