@@ -103,7 +103,8 @@ PlanPtr resolve_recursive(Analysis& analysis, const std::string& name, const ast
   const ast::RelationPtr first = side_of(query, 0, keeps_repeats);
   if (!first) return resolve_with_level(analysis, name, nullptr, query);
   Analysis alone = analysis;
-  alone.outer = nullptr;  // Its levels are computed before the query around it.
+  std::optional<OuterQuery> outer;
+  if (analysis.outer != nullptr) alone.outer = &outer.emplace(OuterQuery{analysis.outer->scope});
   const PlanPtr anchor = resolve_with_level(alone, name, nullptr, first);
   const PlanPtr level = level_like(*anchor);
   const PlanPtr step = resolve_with_level(alone, name, level, side_of(query, 1, keeps_repeats));
@@ -113,6 +114,8 @@ PlanPtr resolve_recursive(Analysis& analysis, const std::string& name, const ast
         "UNION_NOT_SUPPORTED_IN_RECURSIVE_CTE",
         "The UNION operator is not yet supported within recursive common table expressions. Use UNION ALL.");
   }
+  // Its levels are computed before the query around it.
+  if (outer && !outer->ids.empty()) throw unsupported("a recursive query that uses a column of the query around it");
   check_places(step, level);
   return recursion_of(analysis, anchor, step, level);
 }

@@ -47,6 +47,7 @@ bool unify(const Analysis& analysis, std::vector<Operand>& sought, InnerQuery& q
                            fmt::format(R"(Cannot look for a "{}" in a subquery of "{}".)", value.expr->type.sql(),
                                        column->field.type.sql()));
     }
+    if (common->contains(TypeId::Variant)) throw unsupported("looking for a VARIANT in a subquery");
     value.expr = functions::implicit_cast(value.expr, *common, analysis.context);
     items.push_back(converted(column, *common, analysis.context));
     nullable = nullable || value.expr->nullable || items.back().value.expr->nullable;

@@ -72,6 +72,8 @@ class SchemaTree {
   }
 
   StoredColumn value(const SchemaElement& element, int depth) {
+    if (element.duckdb_type == "VARIANT")
+      throw unsupported(fmt::format("the type VARIANT in Parquet (column {})", quoted_name(element.name)));
     if (depth > DataType::max_nesting)
       throw unsupported(fmt::format("Parquet columns nested over {} deep", DataType::max_nesting));
     if (element.children == 0) return leaf(element);

@@ -24,6 +24,9 @@ ExprPtr count_of(const Call& call, const ExprPtr& value, const ExprPtr& filter =
 }
 
 ExprPtr count(Call& call) {
+  for (const ExprPtr& value : call.arguments()) {
+    if (call.source().distinct && value->type.contains(TypeId::Variant)) call.require_orderable(value->type);
+  }
   if (call.size() == 1) return count_of(call, call[0]);
   ExprPtr all_present = boolean_literal(true);
   for (const ExprPtr& value : call.arguments())

@@ -1,4 +1,5 @@
 import pytest
+from pyspark.errors import UnsupportedOperationException
 from pyspark.sql import functions as F
 
 EDGES = "edges(a, b) AS (VALUES (1, 2), (1, 3), (2, 4), (3, 4), (4, 5))"
@@ -61,3 +62,9 @@ def test_a_udf_in_the_step(spark, expect):
     spark.udf.register("collatz", F.udf(lambda n: 3 * n + 1 if n % 2 else n // 2, "int"))
     query = "WITH RECURSIVE t(n) AS (SELECT 6 UNION ALL SELECT collatz(n) FROM t WHERE n > 1) TABLE t"
     expect(lambda: spark.sql(query), ordered=True)
+
+
+def test_a_column_of_the_outer_query_is_refused(spark):
+    inner = "WITH RECURSIVE t(n) AS (SELECT id UNION ALL SELECT n + 1 FROM t WHERE n < 3) SELECT max(n) FROM t"
+    with pytest.raises(UnsupportedOperationException, match="recursive query"):
+        spark.sql(f"SELECT ({inner}) FROM range(2)")

@@ -1,5 +1,6 @@
+import duckdb
 import pytest
-from pyspark.errors import UnsupportedOperationException
+from pyspark.errors import AnalysisException, UnsupportedOperationException
 from pyspark.sql import functions as F
 from pyspark.sql.types import VariantVal
 
@@ -36,9 +37,17 @@ def test_the_bytes_are_sparks(spark, expect):
 
 def test_what_is_not_built_is_refused(spark, tmp_path):
     frame = spark.sql(ROWS)
+    duckdb.sql(f"COPY (SELECT 1::VARIANT AS v) TO '{tmp_path}/v.parquet'")
     for attempt in (
+        lambda: spark.read.parquet(str(tmp_path / "v.parquet")),
+        lambda: spark.sql(f"SELECT parse_json('1') IN {ROWS}"),
         lambda: frame.write.parquet(str(tmp_path / "out")),
         lambda: frame.write.csv(str(tmp_path / "out")),
     ):
         with pytest.raises(UnsupportedOperationException, match=r"(?i)variant"):
             attempt()
+
+
+def test_variants_are_not_told_apart_by_their_bytes(spark):
+    with pytest.raises(AnalysisException, match="DATATYPE_MISMATCH"):
+        spark.sql(f"SELECT count(DISTINCT v) FROM {ROWS}")
