@@ -115,10 +115,10 @@ TEST_F(ServiceTest, AFieldThatNoReaderTakesIsRefusedByName) {
 TEST_F(ServiceTest, ACommandIsRefusedBeforeItRuns) {
   const std::string request = execute_request([](MessageWriter plan) {
     MessageWriter write = plan.child("command").child("write_operation").text("path", "out");
-    write_range(write.text("sort_column_names", "id").child("input"));
+    write_range(write.child("input").child("deduplicate").flag("within_watermark", true).child("input"));
   });
   EXPECT_EQ(failure_of([&] { service.execute_plan(request)->next(keep_waiting); }),
-            "[FIRESTEEL_UNSUPPORTED] Firesteel does not support DataFrameWriter.sortBy yet.");
+            "[FIRESTEEL_UNSUPPORTED] Firesteel does not support DataFrame.dropDuplicatesWithinWatermark yet.");
   EXPECT_EQ(script.commands, 0);
 }
 

@@ -151,7 +151,7 @@ TEST(Errors, HaveSparksConditions) {
       {"select ?", "UNBOUND_SQL_PARAMETER"},
       {"select f() over w", "MISSING_WINDOW_SPECIFICATION"},
       {"with x as (select 1), X as (select 2) table x", "DUPLICATED_CTE_NAMES"},
-      {"create table t (a int)", "FIRESTEEL_UNSUPPORTED"},
+      {"update t set a = 1", "FIRESTEEL_UNSUPPORTED"},
   };
   for (const auto& [text, condition] : cases) EXPECT_EQ(condition_of(text), condition) << text;
 }
