@@ -2,6 +2,7 @@
 
 import collections
 import dataclasses
+import itertools
 import re
 from collections.abc import Callable, Iterator
 
@@ -14,6 +15,8 @@ MANY_FILES = 100
 SMALL_FILE = 1_000_000  # bytes
 FITS_BROADCAST = 100_000_000  # bytes in memory
 NOTICEABLE = 0.25  # seconds
+
+_BY_ROW = ("project", "filter", "udf")
 
 Rule = Callable[[Profile, Action, int], Iterator[Advice]]  # is asked about each operator
 
@@ -80,50 +83,46 @@ def _wrapping(text: str, column: str) -> str | None:
     return "arithmetic" if re.search(rf"\({name} [-+*/] [\d.]+\) [<>=]", text) else None
 
 
+def _rewrite(condition: str, source: Operator, between: list[Operator]) -> str | None:
+    """What would let the scan test the condition, given the selects and UDFs between the two."""
+    computed = plan_text.column_ids(condition) - plan_text.column_ids(source.text)
+    if any(step.runs_python and computed & plan_text.column_ids(step.text) for step in between):
+        return "Put a filter on the stored columns before the UDF, or write the test with built-in functions."
+    for item in (item for step in between for item in plan_text.split(plan_text.enclosed(step.text, "["))):
+        value, defines, column = item.rpartition(" AS ")
+        if defines:
+            condition = value.join(re.split(rf"{re.escape(column)}(?!\d)", condition))
+    stored = re.findall(r"(?:^|,)([^:,]+):", source.text.rpartition("ReadSchema: struct<")[2])
+    pushed = plan_text.enclosed(source.text, "PushedFilters: [")
+    for column in map(str.strip, plan_text.split(plan_text.enclosed(source.text, "["), ",")):
+        name = plan_text.without_ids(column)
+        is_tested = re.search(rf"(Equal|Than|In|With)\w*\({re.escape(name)},", pushed)
+        if name in stored and not is_tested and (function := _wrapping(condition, column)):
+            return _REWRITES[function].format(column=name, what=function)
+    return None
+
+
 def _unpushed_filter(profile: Profile, action: Action, index: int) -> Iterator[Advice]:
     operator = action.operators[index]
-    between = []
-    for source in action.below(index) if operator.kind == "filter" else ():
-        if source.kind not in ("project", "filter", "udf"):
-            break
-        between.append(source)
-    else:
+    if operator.kind != "filter":
         return
+    between = list(itertools.takewhile(lambda step: step.kind in _BY_ROW, action.below(index)))
+    source = next(itertools.islice(action.below(index), len(between), None), operator)
     scan = source.scan
     if scan is None or scan.format not in ("parquet", "orc") or scan.row_groups_read * 2 < scan.row_groups:
         return
     stored, kept = scan.stored_rows or 0, operator.rows
-    if kept is None or stored < MANY_ROWS or kept * 3 > stored:
+    later = [step for step in action.above(index) if step.kind not in _BY_ROW]
+    ends_early = any(step.kind == "limit" and step.name != "TakeOrderedAndProject" for step in later[:1])
+    if kept is None or stored < MANY_ROWS or kept * 3 > stored or ends_early:
         return
-    columns = plan_text.split(plan_text.enclosed(source.text, "["), "," if profile.engine == "spark" else ", ")
-    stored_names = re.findall(r"(?:^|,)([^:,]+):", source.text.rpartition("ReadSchema: struct<")[2])
-    columns = [column for column in columns if plan_text.without_ids(column) in stored_names]
-    pushed = plan_text.enclosed(source.text, "PushedFilters: [")
-    definitions = [item for step in between for item in plan_text.split(plan_text.enclosed(step.text, "["))]
-    # A join or a limit may drop rows inside the scan too, and then only an equality is likely to be what drops most.
-    may_share_credit = (
-        profile.engine == "embedded"
-        and not between
-        and any(above.kind in ("join", "limit") for above in action.above(index))
+    # A join or a top few may drop rows inside the scan too. Then only an equality is likely to be what drops most.
+    shares_credit = (
+        profile.engine == "embedded" and not between and any(step.kind in ("join", "limit") for step in later)
     )
-    python = [step for step in between if step.kind == "udf" and step.runs_python]
-
     for condition in operator.conditions:
-        ids = plan_text.column_ids(condition.text)
-        text = condition.text
-        for value, _, defined in (item.rpartition(" AS ") for item in definitions if " AS " in item):
-            text = re.sub(rf"{re.escape(defined)}(?!\d)", value.replace("\\", "\\\\"), text)
-        if may_share_credit and not re.search(" = | IN ", condition.text):
-            continue
-        change = None
-        for column in columns:
-            name = plan_text.without_ids(column)
-            function = _wrapping(text, column)
-            if function and not re.search(rf"(Equal|Than|In|With)\w*\({re.escape(name)},", pushed):
-                change = _REWRITES[function].format(column=name, what=function)
-        if any(ids & plan_text.column_ids(step.text) - plan_text.column_ids(source.text) for step in python):
-            change = "Put a filter on the stored columns before the UDF, or write the test with built-in functions."
-        if change is not None:
+        change = _rewrite(condition.text, source, between)
+        if change is not None and (not shares_credit or re.search(" = | IN ", condition.text)):
             yield Advice(
                 "unpushed-filter",
                 "A filter that could not be pushed into the scan",
@@ -227,13 +226,11 @@ def _uneven_tasks(profile: Profile, action: Action, index: int) -> Iterator[Advi
         return
     # All threads wait for the longest task.
     waited = min(tasks.longest_seconds - tasks.median_seconds, action.engine_seconds)
-    keyed = next(
-        (
-            each
-            for each in (operator, *action.below(index))
-            if each.kind not in ("udf", "project", "filter") and (each.keys or each is not operator)
-        ),
-        operator,
+    # A function of rows or partitions gets them as a repartition below has shared them out.
+    keyed = (
+        operator
+        if operator.keys
+        else next((step for step in action.below(index) if step.kind not in _BY_ROW), operator)
     )
     most_rows = tasks.largest_group or tasks.rows_of_longest
     fair_share = tasks.rows / tasks.count

@@ -3,6 +3,7 @@
 import dataclasses
 import json
 import os
+import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -19,6 +20,13 @@ class _Request:
     json: Path | None
     is_module: bool
     is_event_log: bool
+
+
+def _looks_like_log(path: Path) -> bool:
+    if path.is_dir():
+        return True
+    with path.open("rb") as file:
+        return file.read(9) == b'{"Event":' or bool(re.search(r"\.(zstd|lz4|lzf|snappy|gz|inprogress)$", path.name))
 
 
 def _read_request(arguments: list[str]) -> _Request:
@@ -43,11 +51,10 @@ def _read_request(arguments: list[str]) -> _Request:
     if not arguments:
         raise UsageError("profile needs a script, -m and a module, or an event log")
     if not is_module:
-        from firesteel.profiling.event_log import is_event_log as looks_like_log
-
-        if not os.path.exists(arguments[0]):
-            raise UsageError(f"can't open file {os.path.abspath(arguments[0])!r}: No such file or directory")
-        is_event_log = is_event_log or looks_like_log(Path(arguments[0]))
+        try:
+            is_event_log = _looks_like_log(Path(arguments[0])) or is_event_log
+        except OSError as error:
+            raise UsageError(f"can't open file {os.path.abspath(arguments[0])!r}: {error.strerror}") from None
     if is_event_log and (options or arguments[1:]):
         raise UsageError("an event log comes last, and only after -o and --json")
     stem = arguments[0] if is_module else Path(arguments[0]).absolute().stem

@@ -61,13 +61,6 @@ class Application:
     queries: dict[int, Query] = field(default_factory=dict)
 
 
-def is_event_log(path: Path) -> bool:
-    if path.is_dir() or re.search(r"\.(zstd|lz4|lzf|snappy|gz|inprogress)$", path.name):
-        return True
-    with path.open("rb") as file:
-        return file.read(9) == b'{"Event":'
-
-
 def _files(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]

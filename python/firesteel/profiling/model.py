@@ -200,3 +200,10 @@ class Profile:
     udfs: list[Udf]
     advice: list[Advice] = field(default_factory=list)
     version: int = FORMAT_VERSION
+
+    def slowest_lines(self) -> list[list[Action]]:
+        """The runs of each line together, as of one in a loop."""
+        by_line: dict[object, list[Action]] = {}
+        for action in self.actions:
+            by_line.setdefault((action.name, action.place or action.start), []).append(action)
+        return sorted(by_line.values(), key=lambda runs: -sum(run.seconds for run in runs))

@@ -22,7 +22,8 @@ from firesteel.profiling.spark_lines import Lines
 def profile_job(line: CommandLine) -> Profile:
     command = ["firesteel", "submit", *line.words()]
     script = Path(line.job[0])
-    is_elsewhere = line.values("--remote") or "cluster" in line.values("--deploy-mode")
+    is_cluster = "cluster" in line.values("--deploy-mode") or "spark.submit.deployMode=cluster" in line.values("--conf")
+    is_elsewhere = is_cluster or line.values("--remote")
     if is_elsewhere or script.suffix != ".py":
         raise UsageError(
             "only a Python script whose driver runs on this machine can be profiled as it runs. "

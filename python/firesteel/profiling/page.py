@@ -133,8 +133,6 @@ def _notes(action: Action, index: int) -> Iterator[str]:
             yield f"{scan.stored_rows:,} rows before filters"
         if scan.files_skipped:
             yield f"{counted(scan.files_skipped, 'file')} pruned"
-        if scan.bytes_skipped:
-            yield f"{size(scan.bytes_skipped)} skipped"
         if scan.row_groups:
             yield f"{scan.row_groups_read:,} of {counted(scan.row_groups, 'row group')}"
     if operator.input_rows:
@@ -258,10 +256,7 @@ def _section(title: str, aside: str, *content: _Content) -> _Markup:
 
 
 def render(profile: Profile, title: str) -> str:
-    by_line = collections.defaultdict(list)
-    for action in profile.actions:
-        by_line[action.name, action.place or action.start].append(action)
-    ranked = sorted(by_line.values(), key=lambda runs: -sum(run.seconds for run in runs))
+    ranked = profile.slowest_lines()
     shown = ranked[:_MOST_ACTIONS]
     anchors = {id(run): f"action-{rank}" for rank, runs in enumerate(shown) for run in runs}
     longest = sum(run.seconds for run in shown[0]) if shown else 0

@@ -1,6 +1,5 @@
 """Runs a job in Apache Spark's driver, and notes what its event log lacks: which line made which operator."""
 
-import functools
 import os
 import pickle
 import runpy
@@ -14,6 +13,7 @@ from typing import Any
 from firesteel.profiling.calls import Call, Calls, Definition, definition_of
 
 CALL_PROPERTY = "firesteel.profile.call"  # of each job that a call starts
+NO_CALL = -1
 
 
 @dataclass
@@ -21,7 +21,8 @@ class Notes:
     epoch: float = field(default_factory=lambda: time.time() - time.monotonic())  # of the calls' clock
     calls: list[Call] = field(default_factory=list)
     steps: list[tuple[int, str]] = field(default_factory=list)  # a call's number, and a logical operator that it made
-    functions: dict[str, list[Definition]] = field(default_factory=dict)  # by the UDF's name
+    # Each time that a UDF is applied to columns: the number of the next call, the UDF's name, and its function.
+    functions: list[tuple[int, str, Definition]] = field(default_factory=list)
 
 
 class _SparkCalls(Calls):
@@ -53,16 +54,23 @@ def _watch(notes: Notes) -> None:
 
     frames = dataframe.DataFrame, dataframe.DataFrameNaFunctions, dataframe.DataFrameStatFunctions
     _SparkCalls(notes).watch([*frames, PandasGroupedOpsMixin, PandasCogroupedOps])
-    stock_init = UserDefinedFunction.__init__
+    stock_make = UserDefinedFunction._create_judf
+    stock_call = UserDefinedFunction.__call__
 
-    @functools.wraps(stock_init)
-    def init(udf: Any, *args: Any, **kwargs: Any) -> None:
-        stock_init(udf, *args, **kwargs)
-        known = notes.functions.setdefault(udf._name, [])
-        if (definition := definition_of(udf.func)) is not None and definition not in known:
-            known.append(definition)
+    def note(udf: Any, call: int) -> None:
+        if (definition := definition_of(udf.func)) is not None:
+            notes.functions.append((call, udf._name, definition))
 
-    UserDefinedFunction.__init__ = init  # type: ignore[method-assign, assignment]
+    def make(udf: Any, *args: Any, **kwargs: Any) -> Any:
+        note(udf, NO_CALL)  # One that is registered for SQL is never applied in Python.
+        return stock_make(udf, *args, **kwargs)
+
+    def apply(udf: Any, *args: Any, **kwargs: Any) -> Any:
+        note(udf, len(notes.calls))
+        return stock_call(udf, *args, **kwargs)
+
+    UserDefinedFunction._create_judf = make  # type: ignore[method-assign, assignment]
+    UserDefinedFunction.__call__ = apply  # type: ignore[method-assign, assignment]
 
 
 def run(script: str, notes_file: str) -> None:

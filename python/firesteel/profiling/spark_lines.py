@@ -4,6 +4,7 @@ import collections
 import re
 
 from firesteel.profiling import plan_text
+from firesteel.profiling.calls import Definition
 from firesteel.profiling.model import Action, Operator, Place, Udf
 from firesteel.profiling.spark_driver import Notes
 
@@ -27,7 +28,14 @@ class Lines:
         self._notes = notes
         self._definers: dict[str, int] = {}  # the call that first names each column
         self._steps = collections.defaultdict(list)
+        self._functions: dict[str, Definition] = {}  # by the id of the result
+        applied = collections.defaultdict(list)
+        for call, _, definition in notes.functions:
+            applied[call].append(definition)
         for call, text in notes.steps:
+            # Spark numbers the results in the order in which the UDFs were applied.
+            results = sorted(set(re.findall(r"\)#(\d+)", text)) - self._definers.keys(), key=int)
+            self._functions.update(zip(results, applied[call], strict=False))
             for column in plan_text.column_ids(text):
                 self._definers.setdefault(column, call)
             for kind, names in _LOGICAL_NAMES.items():
@@ -70,12 +78,12 @@ class Lines:
                 condition.place = self._place(self._closest("filter", condition.text, call)) or operator.place
 
     def define(self, udf: Udf, operator: Operator) -> Udf:
-        """Spark knows a function only by its name. Of several lambdas, it is the last before the line that calls it."""
+        """Spark knows a function only by its name, which all lambdas share."""
+        named = [definition for _, name, definition in self._notes.functions if name == udf.name]
+        result = re.findall(r"\)#(\d+)", udf.source)[-1:]
+        definition = self._functions.get("".join(result))
+        if definition not in named:
+            definition = named[0] if len(set(named)) == 1 else None
         used_at = self._place(self._latest_definer(udf.source)) or operator.place
-        known = self._notes.functions.get(udf.name, [])
-        earlier = [
-            each for each in known if used_at and each.place.file == used_at.file and each.place.line <= used_at.line
-        ]
-        definition = next(reversed(earlier or known), None)
         udf.place, udf.source = (definition.place, definition.source) if definition else (used_at, "")
         return udf

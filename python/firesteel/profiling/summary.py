@@ -28,8 +28,9 @@ def print_summary(profile: Profile, console: Console) -> None:
         f"{duration(profile.seconds)}, of which {duration(in_actions)} in {counted(len(profile.actions), 'action')}"
     )
     console.print(Text.assemble("\n", ("Profile", "bold"), f"  {heading}"))
-    for action in sorted(profile.actions, key=lambda action: -action.seconds)[:_MOST_ACTIONS]:
-        console.print(_entry(duration(action.seconds), action.place, _text(action.name)), soft_wrap=True)
+    for runs in profile.slowest_lines()[:_MOST_ACTIONS]:
+        name = runs[0].name + (f", {len(runs):,} runs" if len(runs) > 1 else "")
+        console.print(_entry(duration(sum(run.seconds for run in runs)), runs[0].place, _text(name)), soft_wrap=True)
 
     console.print(Text("\nAdvice" if profile.advice else "\nNo advice: none of the known faults was found.", "bold"))
     shown = [each for rank, each in enumerate(profile.advice) if rank < _MOST_ADVICE or each.rule == "lossy-type"]

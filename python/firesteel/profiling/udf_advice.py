@@ -8,7 +8,8 @@ from firesteel.profiling.model import Advice, Place, Profile, Udf
 from firesteel.profiling.words import duration
 
 _MANY_CALLS = 50_000
-_SLOW = 1.0  # seconds
+_SOME_CALLS = 1_000  # With fewer, the time may be all that of starting the workers.
+_SLOW = 2.0  # seconds
 _SLOWER_THAN_VECTORISED = 2e-6  # seconds for each row
 
 # By what the compiler's reason says.
@@ -62,9 +63,11 @@ def advise(profile: Profile) -> Iterator[Advice]:
 
 def _is_slow(udf: Udf) -> bool:
     """A pandas UDF that works on whole columns is well written, compiled or not."""
+    takes_long = udf.elapsed_seconds >= _SLOW
     if udf.takes == "values":
-        return udf.rows >= _MANY_CALLS or (udf.seconds >= _SLOW and udf.rows > 100)
-    return udf.takes == "batches" and udf.seconds >= 2 * _SLOW and udf.seconds > _SLOWER_THAN_VECTORISED * udf.rows
+        return udf.rows >= _MANY_CALLS or (takes_long and udf.rows >= _SOME_CALLS)
+    is_by_row = udf.seconds > _SLOWER_THAN_VECTORISED * udf.rows
+    return udf.takes == "batches" and udf.rows >= _MANY_CALLS and takes_long and is_by_row
 
 
 def _cause(udf: Udf) -> tuple[Place | None, str]:

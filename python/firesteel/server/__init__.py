@@ -15,6 +15,7 @@ from typing import Any
 
 import grpc
 
+from firesteel.client.imports import import_connect_client
 from firesteel.errors import CommandError, UsageError
 
 TOKEN_VARIABLE = "SPARK_CONNECT_AUTHENTICATE_TOKEN"  # Spark's own, which its clients read too
@@ -87,6 +88,7 @@ def _listen(server: grpc.Server, endpoint: Endpoint) -> int:
 def serve(endpoint: Endpoint, conf: dict[str, str]) -> None:
     """Until SIGINT or SIGTERM."""
     endpoint.check()
+    import_connect_client()  # Without pandas, which the server has no use for.
     from firesteel.server.service import handler
     from firesteel.server.sessions import Sessions
 

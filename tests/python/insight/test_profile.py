@@ -81,6 +81,9 @@ def test_other_faults_and_what_only_looks_like_them(tmp_path):
         t.filter("substring(s, 1, 3) = '123'").agg(F.sum("k")).collect()  # fault: unpushed-filter
         t.withColumn("next", t.id + 1).filter("next = 5").collect()  # fault: unpushed-filter
         t.filter("id % 1000 = 0 and length(s) > 3").collect()
+        t.filter("upper(s) = s").show(1)
+        is_seven = F.udf(lambda s: textwrap.dedent(s) == "7", "boolean")  # fault: python-udf
+        t.filter(is_seven("s")).count()  # fault: unpushed-filter
         t.filter("id < 5 and upper(s) = 'A'").collect()
         t.join(spark.range(100).toDF("k"), "k").agg(F.max("s")).collect()
         t.select(F.rank().over(Window.partitionBy("k").orderBy("id")).alias("r")).agg(F.max("r")).collect()
