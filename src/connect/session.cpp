@@ -67,7 +67,7 @@ void Session::drop_released() {
 
 void Session::add_blob(const std::string& hash, std::string bytes) {
   const std::scoped_lock lock(mutex_);
-  blobs_.try_emplace(hash, std::move(bytes));
+  blobs_.emplace(hash, std::move(bytes));
 }
 
 std::string_view Session::find_blob(const std::string& hash) const {

@@ -58,7 +58,7 @@ PlanPtr run_passes(const PlanPtr& plan, const Context& context) {
     result = pass.run(result, context);
     require_columns(*plan, *result, pass.name);
   }
-  result = trim_udfs(prune_columns(select_columns(result, plan->output), context), context);
+  result = trim_unread(prune_columns(select_columns(result, plan->output), context), context);
   return result->output == plan->output ? result : select_columns(result, plan->output);
 }
 

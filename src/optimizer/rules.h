@@ -15,8 +15,8 @@ PlanPtr run_passes(const PlanPtr& plan, const Context& context);
 PlanPtr prune_columns(const PlanPtr& plan, const Context& context);
 // Moves filters down as far as Spark does, and computes each column as late as it can.
 PlanPtr push_filters(const PlanPtr& plan, const Context& context);
-// Spares UDFs the arguments that they do not read, and the fields of their results that nothing reads. It comes last.
-PlanPtr trim_udfs(const PlanPtr& plan, const Context& context);
+// Spares UDFs the arguments that they do not read, and UDFs and scans the fields that nothing reads. It comes last.
+PlanPtr trim_unread(const PlanPtr& plan, const Context& context);
 
 // Rules rewrite one operator, whose inputs are done, and give null where they do not apply.
 

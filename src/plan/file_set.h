@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,8 @@ struct FileSet {
   std::vector<Field> partition_fields;       // from folders named key=value
   std::vector<size_t> shown_fields;          // the DataFrame's columns, as indexes into both of those in turn
   std::shared_ptr<const StoredTable> table;  // whose files are listed for each query
+  // By data field: structs of which a query reads only the marked fields, and does not ask whether they are null.
+  std::map<size_t, std::vector<bool>> fields_read;
 };
 
 }  // namespace firesteel::plan

@@ -71,16 +71,16 @@ class Conversion {
  public:
   Conversion(const Names& names, const std::string& path) : names_(names), path_(path) {}
 
-  // `child_sql` gives the SQL of the group's child at a position.
-  std::string field(const StoredColumn& group, const Field& wanted,
-                    const std::function<std::string(size_t)>& child_sql) const {
+  // `child_sql` gives the SQL of the group's child at a position. `fields_read` is as in FileSet.
+  std::string field(const StoredColumn& group, const Field& wanted, const std::function<std::string(size_t)>& child_sql,
+                    const std::vector<bool>& fields_read = {}) const {
     const auto is_it = [&](const StoredColumn& child) { return names_.match(child.name, wanted.name); };
     if (std::ranges::count_if(group.children, is_it) > 1) {
       throw failure("NO_HINT", fmt::format("Found duplicate field(s) \"{}\" in case-insensitive mode.", wanted.name));
     }
     const auto found = std::ranges::find_if(group.children, is_it);
     if (found == group.children.end()) return "NULL::" + type_sql(wanted.type);
-    return value(*found, wanted.type, child_sql(found - group.children.begin()));
+    return value(*found, wanted.type, child_sql(found - group.children.begin()), fields_read);
   }
 
  private:
@@ -89,7 +89,8 @@ class Conversion {
             fmt::format("Encountered error while reading file {}. {}", path_, message)};
   }
 
-  std::string value(const StoredColumn& stored, const DataType& wanted, const std::string& sql) const {
+  std::string value(const StoredColumn& stored, const DataType& wanted, const std::string& sql,
+                    const std::vector<bool>& fields_read = {}) const {
     if (stored.type.is(TypeId::Null) || wanted.is(TypeId::Null)) return "NULL::" + type_sql(wanted);
     if (!reads_as(stored.type, wanted)) {
       throw failure("PARQUET_COLUMN_DATA_TYPE_MISMATCH",
@@ -113,8 +114,12 @@ class Conversion {
       const auto child_sql = [&](size_t position) {
         return fmt::format("struct_extract_at({}, {})", sql, position + 1);
       };
-      fields.push_back(fmt::format("'f{}': {}", fields.size(), field(stored, member, child_sql)));
+      const bool is_read = fields_read.empty() || fields_read[fields.size()];
+      fields.push_back(fmt::format("'f{}': {}", fields.size(),
+                                   is_read ? field(stored, member, child_sql) : "NULL::" + type_sql(member.type)));
     }
+    // To tell whether a struct is null, DuckDB reads all its fields.
+    if (!fields_read.empty()) return fmt::format("{{{}}}", joined(fields));
     return fmt::format("CASE WHEN {} IS NOT NULL THEN {{{}}} END", sql, joined(fields));
   }
 
@@ -168,7 +173,10 @@ class ParquetReader final : public FileReader {
       Texts select = {fmt::format("file_index::BIGINT + {} AS {}", first, rows.file), "file_row_number AS " + rows.row};
       const Conversion conversion(names_, files.files[first].path);
       for (size_t i = 0; i < wanted.size(); ++i) {
-        select.push_back(conversion.field(root, files.data_fields[wanted[i]], stored_name) + " AS " + rows.values[i]);
+        const auto read = files.fields_read.find(wanted[i]);
+        select.push_back(conversion.field(root, files.data_fields[wanted[i]], stored_name,
+                                          read != files.fields_read.end() ? read->second : std::vector<bool>()) +
+                         " AS " + rows.values[i]);
       }
       // A row group's statistics say nothing of NaN, which Spark's comparisons put above every number.
       runs.push_back(fmt::format(

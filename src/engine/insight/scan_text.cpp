@@ -115,7 +115,14 @@ Properties scan_properties(const Node& node, const Exprs& conditions, Expression
   const ColumnSet wanted = ids_of(node.output);
   std::vector<Field> read;
   for (size_t i = 0; i < files.data_fields.size(); ++i) {
-    if (wanted.contains(scan.columns[i])) read.push_back(files.data_fields[i]);
+    if (!wanted.contains(scan.columns[i])) continue;
+    Field& field = read.emplace_back(files.data_fields[i]);
+    if (!files.fields_read.contains(i)) continue;
+    std::vector<Field> members;
+    for (size_t k = 0; k < field.type.fields().size(); ++k) {
+      if (files.fields_read.at(i)[k]) members.push_back(field.type.fields()[k]);
+    }
+    field.type = DataType::structure(std::move(members));
   }
   return {{"DataFilters", bracketed(on_data)},
           {"Location", location(files)},

@@ -46,7 +46,7 @@ class ConstantTable {
   static Words words_of(Key key) {
     if (!key.is(Kind::Str)) return {key.is(Kind::Int) ? key.payload : 0, ~key.meta << last_byte};
     const std::string_view text = Str::from(key).text;
-    const Words words = runtime::Window<16>({text.data(), std::min(text.size(), longest_text)}).words();
+    const Words words = runtime::Window<16>(text.substr(0, longest_text)).words();
     return {words[0], words[1] | std::min(text.size(), longest_text + 1) << last_byte};
   }
   static bool matches(const Slot& slot, Words key) { return ((slot.key[0] ^ key[0]) | (slot.key[1] ^ key[1])) == 0; }

@@ -171,3 +171,19 @@ def test_what_is_not_built_is_refused_by_name(spark, tmp_path, action, named):
     with pytest.raises(PySparkException, match=named):
         action(spark, str(tmp_path / "data"))
     assert os.listdir(tmp_path) == []
+
+
+def test_unread_fields_of_a_struct_stay_in_the_file(spark, tmp_path):
+    values = [{"a": 1, "b": "x", "c": {"d": 2}}, None, {"a": None, "b": "y", "c": None}]
+    path = tmp_path / "f.parquet"
+    pq.write_table(pa.table({"s": values}), path, use_dictionary=False)
+    frame = spark.read.parquet(str(path))
+    assert frame.select(F.col("s").isNull(), "s.a").collect() == [(False, 1), (True, None), (False, None)]
+    with path.open("r+b") as file:
+        file.seek(pq.read_metadata(path).row_group(0).column(1).data_page_offset)
+        file.write(b"\xff" * 16)
+    renamed = frame.withColumnRenamed("s", "t")
+    assert renamed.select("t.a", "t.c").collect() == [(1, (2,)), (None, None), (None, None)]
+    assert frame.filter("s.c.d = 2").count() == 1
+    with pytest.raises(PySparkException):
+        frame.select("s.b").collect()

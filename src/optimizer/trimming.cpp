@@ -1,6 +1,6 @@
-// EvalUdfs(f(a, b)) => EvalUdfs(f(a, NULL)) where f never looks at b, and a struct result is told which of its fields
-// nothing reads. This comes after pruning, so a scan still checks the columns that Spark would read, and it is DuckDB
-// that then skips them.
+// EvalUdfs(f(a, b)) => EvalUdfs(f(a, NULL)) where f never looks at b, and a UDF or a scan that gives a struct is told
+// which of its fields nothing reads. This comes after pruning, so a scan still checks the columns that Spark would
+// read, and it is DuckDB that then skips them.
 
 #include <algorithm>
 #include <map>
@@ -9,6 +9,7 @@
 #include "compiler/compiler.h"
 #include "optimizer/conditions.h"
 #include "optimizer/rules.h"
+#include "plan/file_set.h"
 
 namespace firesteel::optimizer {
 namespace {
@@ -47,6 +48,7 @@ class Trimming {
         trimmed.exprs[i] = without_unread_arguments(with_unused_fields(trimmed.exprs[i], trimmed.defined[i]->id));
       result = make_node(std::move(trimmed));
     }
+    if (node->is<FileScan>()) result = with_fields_read(node);
     note_what_cannot_fail(*node);
     return result;
   }
@@ -91,13 +93,32 @@ class Trimming {
 
   bool may_be_left_out(const ExprPtr& expr) const { return is_harmless(expr) && uses_only(expr, cannot_fail_); }
 
+  // Empty where all of it is needed.
+  std::vector<bool> fields_read(const DataType& type, ColumnId column) {
+    if (!type.is(TypeId::Struct) || used_whole_.contains(column)) return {};
+    std::vector<bool> read(type.fields().size());
+    for (size_t i = 0; i < read.size(); ++i) read[i] = fields_used_[column].contains(std::to_string(i));
+    return std::ranges::count(read, false) > 0 ? read : std::vector<bool>();
+  }
+
+  PlanPtr with_fields_read(const PlanPtr& node) {
+    const FileScan& scan = *node->as<FileScan>();
+    std::shared_ptr<FileSet> files;
+    for (size_t i = 0; scan.files->format == "parquet" && i < scan.files->data_fields.size(); ++i) {
+      if (!fields_used_.contains(scan.columns[i])) continue;
+      std::vector<bool> read = fields_read(scan.files->data_fields[i].type, scan.columns[i]);
+      if (read.empty()) continue;
+      if (!files) files = std::make_shared<FileSet>(*scan.files);
+      files->fields_read[i] = std::move(read);
+    }
+    return files ? make_node({.kind = FileScan{files, scan.columns}, .output = node->output}) : node;
+  }
+
   ExprPtr with_unused_fields(const ExprPtr& call, ColumnId result) {
-    if (!call->type.is(TypeId::Struct) || used_whole_.contains(result)) return call;
     UdfCall udf = *call->as<UdfCall>();
-    udf.unused_fields.resize(call->type.fields().size());
-    for (size_t i = 0; i < udf.unused_fields.size(); ++i)
-      udf.unused_fields[i] = !fields_used_[result].contains(std::to_string(i));
-    if (std::ranges::count(udf.unused_fields, true) == 0) return call;
+    udf.unused_fields = fields_read(call->type, result);
+    if (udf.unused_fields.empty()) return call;
+    udf.unused_fields.flip();
     return make_expr(std::move(udf), call->children, call->type, call->nullable);
   }
 
@@ -128,6 +149,6 @@ class Trimming {
 
 }  // namespace
 
-PlanPtr trim_udfs(const PlanPtr& plan, const Context& context) { return Trimming(plan->output, context).trim(plan); }
+PlanPtr trim_unread(const PlanPtr& plan, const Context& context) { return Trimming(plan->output, context).trim(plan); }
 
 }  // namespace firesteel::optimizer
