@@ -1,5 +1,6 @@
 import functools
 import os
+import signal
 import sys
 import time
 
@@ -18,6 +19,8 @@ def pytest_addoption(parser):
 def pytest_configure():
     os.environ["TZ"] = "UTC"
     time.tzset()
+    # A shell starts a job in the background with Ctrl-C ignored, and child processes would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_collection_modifyitems(config, items):
