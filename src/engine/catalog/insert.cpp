@@ -121,7 +121,7 @@ void insert_rows(CatalogCall& call, StoredTable table, const PlanPtr& rows, cons
   }
   if (finds_partitions) {
     for (const std::string& folder : written.folders)
-      table.partitions.try_emplace(prefix.empty() ? folder : prefix + "/" + folder);
+      table.partitions.try_emplace(prefix.empty() ? folder : fmt::format("{}/{}", prefix, folder));
   } else if (!prefix.empty()) {
     table.partitions.try_emplace(prefix);
   }
