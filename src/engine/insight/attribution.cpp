@@ -71,6 +71,16 @@ bool is_distinct_set(const Node& node) {
   return node.is<SetOperation>() && node.as<SetOperation>()->op != SetOperator::Union;
 }
 
+// Whether the step comes before the node's own. DuckDB drops duplicates by grouping, as for INTERSECT, and for
+// count(DISTINCT x) it may first group by the keys and x, and then again by the keys.
+bool only_drops_duplicates(Json step, const Node& node) {
+  return node.is<Aggregate>() && std::ranges::any_of(node.exprs, [&](const ExprPtr& expr) {
+           const auto* call = expr->as<AggregateCall>();
+           return call != nullptr && (joined(extra(step, "Aggregates")).empty() ||
+                                      (call->distinct && extra(step, "Groups").size() > node.as<Aggregate>()->keys));
+         });
+}
+
 // DuckDB may have no operator for these, or have it elsewhere.
 bool may_leave_no_trace(const Node& node) {
   return node.is<Project>() || node.is<Filter>() || node.is<EvalUdfs>() || node.is<Sort>() || node.is<Repartition>() ||
@@ -92,9 +102,16 @@ class Attribution {
     auto seconds = field<double>(step, "timing");
     std::vector<Index> below;
     for (const Json child : children) {
+      // Above a union, its columns go by the names of its first input.
+      std::vector<ColumnSet> outer_hints;
+      const bool hides_hints = type == "UNION" && !below.empty();
+      if (hides_hints) hints_.swap(outer_hints);
       hints_.push_back(is_join ? columns_of_side(step, below.size()) : defined);
       below.push_back(visit(child, groups || (feeds_grouping && type == "PROJECTION"), seconds));
       hints_.pop_back();
+      if (hides_hints) hints_.swap(outer_hints);
+      if (below.size() == 1 && joined(extra(step, "CTE Name")).starts_with("__aggregate_cte"))
+        grouping_inputs_[joined(extra(step, "Table Index"))] = below[0];
     }
 
     Index reached = below.empty() ? std::nullopt : below.back();
@@ -102,6 +119,8 @@ class Attribution {
     bool counts_rows = true;
     if (type == "TABLE_SCAN") {
       own = scan(step);
+    } else if (type == "CTE_SCAN") {
+      reached = grouping_inputs_[joined(extra(step, "CTE Index"))];
     } else if (is_join || type == "UNION") {
       for (const Index side : below) reached = common_ancestor(reached, side);
       own = is_join ? join(step, children, reached) : reached;
@@ -118,6 +137,8 @@ class Attribution {
       return credit(step, std::nullopt, false, seconds), reached;
     } else {
       own = next_of_type(reached, type, groups);
+      if (own && type.ends_with("GROUP_BY") && only_drops_duplicates(step, node(*own)))
+        return credit(step, own, false, seconds), reached;
       // DuckDB may compute a window as a grouping, which it then joins to the rows.
       counts_rows = own && (!node(*own).is<Window>() || type.ends_with("WINDOW"));
     }
@@ -257,6 +278,8 @@ class Attribution {
   Measures& measures_;
   std::vector<ColumnSet> hints_;  // the columns that each step above names
   std::unordered_set<size_t> taken_;
+  // DuckDB splits a grouping with several distinct aggregates into branches, which read its input from a CTE.
+  std::unordered_map<std::string, Index> grouping_inputs_;
 };
 
 }  // namespace
