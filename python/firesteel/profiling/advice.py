@@ -63,6 +63,7 @@ _RANGE = 'Compare `{column}` itself with the two ends of a range, as in `F.col("
 _PREFIX = 'Test for a prefix with `F.col("{column}").startswith(...)`.'
 _CLEAN = "Store `{column}` in that form when the data is written, and compare the column itself."
 _CONSTANT = "Apply the {what} to the constant, and compare `{column}` itself."
+_BEFORE_UDF = "Put a filter on the stored columns before the UDF, or write the test with built-in functions."
 _REWRITES = {
     **dict.fromkeys(("year", "to_date", "date_format", "date_trunc", "trunc", "datediff", "unix_timestamp"), _RANGE),
     **dict.fromkeys(("substring", "substr", "left"), _PREFIX),
@@ -78,20 +79,36 @@ def _wrapping(text: str, column: str) -> str | None:
     for function, start in calls:
         takes_middle = function.startswith("substr") and start not in (", 0", ", 1")
         widens = function == "cast" and re.search(rf"cast\({name} as (int|bigint|double|decimal)", text)
+        if function == "cast" and re.search(rf"cast\({name} as date", text):
+            return "to_date"
         if function in _REWRITES and not takes_middle and not widens:
             return str(function)
     return "arithmetic" if re.search(rf"\({name} [-+*/] [\d.]+\) [<>=]", text) else None
+
+
+def _picks_values(condition: str) -> bool:
+    """Whether statistics could answer it, were its one column not wrapped."""
+    tests = plan_text.split(condition[1:-1], " OR ") if condition.startswith("(") else [condition]
+    return (
+        len(plan_text.column_ids(condition)) == 1
+        and "NOT " not in condition
+        and re.search(r" (=|<=>|[<>]=?|IN|INSET) ", condition) is not None
+        and set(re.findall(r"(\w+)\(", condition)) <= {*_REWRITES, "decimal"}
+        and all(len(re.findall(plan_text.COLUMN, test)) == 1 for test in tests)
+    )
 
 
 def _rewrite(condition: str, source: Operator, between: list[Operator]) -> str | None:
     """What would let the scan test the condition, given the selects and UDFs between the two."""
     computed = plan_text.column_ids(condition) - plan_text.column_ids(source.text)
     if any(step.runs_python and computed & plan_text.column_ids(step.text) for step in between):
-        return "Put a filter on the stored columns before the UDF, or write the test with built-in functions."
+        return _BEFORE_UDF
     for item in (item for step in between for item in plan_text.split(plan_text.enclosed(step.text, "["))):
         value, defines, column = item.rpartition(" AS ")
         if defines:
             condition = value.join(re.split(rf"{re.escape(column)}(?!\d)", condition))
+    if not _picks_values(condition):
+        return None
     stored = re.findall(r"(?:^|,)([^:,]+):", source.text.rpartition("ReadSchema: struct<")[2])
     pushed = plan_text.enclosed(source.text, "PushedFilters: [")
     for column in map(str.strip, plan_text.split(plan_text.enclosed(source.text, "["), ",")):
@@ -116,13 +133,19 @@ def _unpushed_filter(profile: Profile, action: Action, index: int) -> Iterator[A
     ends_early = any(step.kind == "limit" and step.name != "TakeOrderedAndProject" for step in later[:1])
     if kept is None or stored < MANY_ROWS or kept * 3 > stored or ends_early:
         return
-    # A join or a top few may drop rows inside the scan too. Then only an equality is likely to be what drops most.
-    shares_credit = (
+    # A join or a top few may drop rows inside the scan too, as may a condition on another column. Then only an
+    # equality is likely to be what drops most.
+    tested = {
+        frozenset(plan_text.column_ids(each.text))
+        for each in operator.conditions
+        if not each.text.startswith("isnotnull(")
+    }
+    shares_credit = len(tested) > 1 or (
         profile.engine == "embedded" and not between and any(step.kind in ("join", "limit") for step in later)
     )
     for condition in operator.conditions:
         change = _rewrite(condition.text, source, between)
-        if change is not None and (not shares_credit or re.search(" = | IN ", condition.text)):
+        if change is not None and (change == _BEFORE_UDF or not shares_credit or re.search(" = | IN ", condition.text)):
             yield Advice(
                 "unpushed-filter",
                 "A filter that could not be pushed into the scan",
@@ -158,7 +181,8 @@ def _multiplying_join(profile: Profile, action: Action, index: int) -> Iterator[
 
 def _one_window(profile: Profile, action: Action, index: int) -> Iterator[Advice]:
     window = action.operators[index]
-    if window.kind == "window" and not window.keys and (rows := _input_rows(action, index)) >= MANY_ROWS:
+    has_partitions = any(map(plan_text.column_ids, window.keys))  # A constant makes none.
+    if window.kind == "window" and not has_partitions and (rows := _input_rows(action, index)) >= MANY_ROWS:
         yield Advice(
             "one-window",
             "A window with no partition",
@@ -342,13 +366,15 @@ def _recomputed(profile: Profile) -> Iterator[Advice]:
     runs: dict[object, list[tuple[Action, int]]] = collections.defaultdict(list)
     for action in profile.actions:
         for index, operator in enumerate(action.operators):
-            if operator.identity and operator.rows:
-                runs[operator.identity, operator.rows].append((action, index))
+            for same in filter(None, (operator.identity, operator.fingerprint)) if operator.rows else ():
+                runs[same, operator.rows].append((action, index))
 
     # From the top down, so that each piece of work is counted once, for the last DataFrame that all its runs share.
     counted_already: set[int] = set()
     repeated = [each for each in runs.values() if len(each) > 1]
-    for each in sorted(repeated, key=lambda each: -max(len(action.subtree(index)) for action, index in each)):
+    for each in sorted(
+        repeated, key=lambda each: (-max(len(action.subtree(index)) for action, index in each), -len(each))
+    ):
         trees = [
             (action, action.subtree(index))
             for action, index in each
@@ -364,11 +390,14 @@ def _recomputed(profile: Profile) -> Iterator[Advice]:
         rows = counted(top.rows or 0, "row")
         users = list(dict.fromkeys(where(action.place) or action.name for action, _ in trees))
         named = ", ".join(users[:4]) + (" and others" if len(users) > 4 else "")
+        is_one_frame = len({tree[0].identity for _, tree in trees}) == 1
         yield Advice(
             "recomputed",
             "A DataFrame that is computed again",
             top.place,
             sum(costs[:-1]),
-            f"Its {rows} are computed {len(trees)} times, for {named}.",
-            "Call `.cache()` on it, and `.unpersist()` after its last use.",
+            f"It is computed {len(trees)} times, for {named}. It has {rows}.",
+            "Call `.cache()` on it, and `.unpersist()` after its last use."
+            if is_one_frame
+            else "Make it once and call `.cache()` on it, or use `CACHE TABLE` if it is a view.",
         )

@@ -1,5 +1,6 @@
 """`firesteel profile`: which engine runs the job, and where its profile goes."""
 
+import contextlib
 import dataclasses
 import json
 import os
@@ -112,6 +113,8 @@ def profile(arguments: list[str]) -> int:
     for path in filter(None, (request.page, request.json)):
         if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
             raise CommandError(f"cannot write {path}")
+    # Our own, as the job may replace or close sys.stdout.
+    stdout = os.fdopen(os.dup(sys.stdout.fileno()), "w", encoding=sys.stdout.encoding, errors="replace")
     measured = _measure(request)
     measured.advice = advice.advise(measured)
     shown = redaction.redacted(measured)
@@ -119,13 +122,18 @@ def profile(arguments: list[str]) -> int:
     title = shown.command[0] if request.is_event_log else request.line.job[0]
     written = {request.page: page.render(shown, title)}
     if request.json is not None:
-        written[request.json] = json.dumps(dataclasses.asdict(shown), indent=1) + "\n"
+        fields = dataclasses.asdict(shown)
+        del fields["replaced_settings"]
+        written[request.json] = json.dumps(fields, indent=1) + "\n"
     for path, text in written.items():
         try:
             path.write_text(text, encoding="utf-8", errors="replace")
         except OSError as error:
             raise CommandError(f"cannot write {path}: {error.strerror}") from None
-    console = Console(highlight=False, markup=False, emoji=False)
-    summary.print_summary(shown, console)
-    console.print("\nWritten: " + ", ".join(map(str, written)), soft_wrap=True)
+    with contextlib.suppress(ValueError, AttributeError):
+        sys.stdout.flush()
+    with stdout:
+        console = Console(file=stdout, highlight=False, markup=False, emoji=False)
+        summary.print_summary(shown, console)
+        console.print("\nWritten: " + ", ".join(map(str, written)), soft_wrap=True)
     return shown.exit_code or 0

@@ -1,10 +1,13 @@
 """Profiles a job on the embedded engine."""
 
 import bisect
+import contextlib
+import hashlib
 import json
 import os
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -14,6 +17,7 @@ from pyspark.util import PythonEvalType
 
 from firesteel import client
 from firesteel.loader import native
+from firesteel.profiling import plan_text
 from firesteel.profiling.calls import Call, Calls, Definition
 from firesteel.profiling.model import Action, Condition, Operator, Place, Profile, Scan, Tasks, Udf
 from firesteel.worker.notes import NOTES_VARIABLE
@@ -35,6 +39,8 @@ def profile_job(run: Callable[[], int], command: list[str]) -> Profile:
     with tempfile.NamedTemporaryFile(prefix="firesteel-notes-") as notes_file:
         os.environ[NOTES_VARIABLE] = notes_file.name
         exit_code = run()
+        with contextlib.suppress(KeyboardInterrupt):
+            threading._shutdown()  # type: ignore[attr-defined]  # Waits for the job's threads, as Python does at exit.
         if os.getpid() != process:  # A child that the job forked has come to the end of it.
             sys.stdout.flush()
             os._exit(exit_code)
@@ -43,7 +49,9 @@ def profile_job(run: Callable[[], int], command: list[str]) -> Profile:
     queries = [json.loads(query.decode(errors="replace")) for query in native.take_query_profiles()]
     reader = _Reader(watcher.calls.all, watcher.frames, watcher.functions, notes, start)
     actions = reader.actions(queries)
-    return Profile("embedded", command, seconds, exit_code, watcher.settings, actions, list(reader.udfs.values()))
+    profile = Profile("embedded", command, seconds, exit_code, watcher.settings, actions, list(reader.udfs.values()))
+    profile.replaced_settings = watcher.replaced_settings
+    return profile
 
 
 def _takes(eval_type: int) -> Literal["values", "batches"]:
@@ -61,6 +69,21 @@ def _claim_kernel_time(action: Action, record: Record) -> None:
             moved = min(in_kernels, above.seconds or 0)
             above.seconds, operator.seconds = (above.seconds or 0) - moved, (operator.seconds or 0) + moved
             return
+
+
+def _fingerprints(records: list[Record]) -> list[str]:
+    """Empty above any input but files, since the text of such an input does not tell what its rows are."""
+    inputs: list[list[str]] = [[] for _ in records]
+    fingerprints = [""] * len(records)
+    for index, record in reversed(list(enumerate(records))):
+        if all(inputs[index]) and (inputs[index] or "scan" in record):
+            functions = [link["digest"] for udf in record["udfs"] for link in (udf, *udf.get("inner", ()))]
+            stored = record.get("scan", {}).get("file_bytes")
+            facts = record["name"], plan_text.without_ids(record["text"]), functions, stored, inputs[index]
+            fingerprints[index] = hashlib.sha256(ascii(facts).encode()).hexdigest()[:16]
+        if record["parent"] is not None:
+            inputs[record["parent"]].append(fingerprints[index])
+    return fingerprints
 
 
 class _Reader:
@@ -130,11 +153,11 @@ class _Reader:
         rows = query["operators"][0]["rows"]
         action.operators.append(Operator("Result", "result", "", None, action.place, rows=rows))
         action.operators[root].seconds = query["result_seconds"]
-        for record in query["operators"]:
+        for record, fingerprint in zip(query["operators"], _fingerprints(query["operators"]), strict=True):
             parent = root if record["parent"] is None else root + 1 + record["parent"]
             place = self._place(record["frame"]) or action.operators[parent].place
             same = ("rows", "seconds", "keys", "input_rows", "is_subquery", "sees_order", "was_skipped")
-            operator = Operator(record["name"], record["kind"], record["text"], parent, place)
+            operator = Operator(record["name"], record["kind"], record["text"], parent, place, fingerprint=fingerprint)
             vars(operator).update({key: record[key] for key in same})
             operator.identity = "" if record["frame"] is None else f"{record['name']} {record['frame']}"
             operator.conditions = [

@@ -87,6 +87,7 @@ class Operator:
     parent: int | None  # among the operators of the action, of which each comes before its inputs
     place: Place | None = None
     identity: str = ""  # the same wherever the same DataFrame is computed
+    fingerprint: str = ""  # the same wherever the same steps are taken on the same files
     is_subquery: bool = False
     rows: int | None = None
     seconds: float | None = None  # of all threads or tasks
@@ -200,6 +201,7 @@ class Profile:
     udfs: list[Udf]
     advice: list[Advice] = field(default_factory=list)
     version: int = FORMAT_VERSION
+    replaced_settings: list[tuple[str, str]] = field(default_factory=list)  # only for redaction, and not in the JSON
 
     def slowest_lines(self) -> list[list[Action]]:
         """The runs of each line together, as of one in a loop."""

@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 
 import pytest
@@ -113,6 +114,46 @@ def test_a_job_that_fails_keeps_its_exit_code_and_gets_a_profile(tmp_path):
     assert "\x1b" not in done.stdout
     assert sorted(os.listdir(tmp_path)) == ["elsewhere", "job.profile.html", "job.py"]
     assert ">failed<" in (tmp_path / "job.profile.html").read_text()
+
+
+@pytest.mark.parametrize("ending", ["sys.stdout.close()", "sys.stdout = io.StringIO()"])
+def test_the_profile_waits_for_threads_and_does_not_need_the_jobs_stdout(tmp_path, ending):
+    job = f"""
+        import io, sys, threading, time
+        threading.Thread(target=lambda: time.sleep(0.2) or spark.range(5).collect()).start()
+        print("first")
+        sys.stdout.flush()
+        {ending}
+        sys.exit(3)
+    """
+    result = profile(tmp_path, write_job(tmp_path, job), exit_code=3)
+    assert "collect" in [action["name"] for action in result["actions"]]
+    assert result["stdout"].startswith("first\n\nProfile")
+
+
+def test_secrets_in_other_shapes_are_redacted(tmp_path):
+    job = '''
+        spark.conf.set("my.secret", "hidden-1")
+        spark.conf.set("my.secret", "hidden-1, and hidden-2")
+        spark.conf.set("my.secret", "another")
+        spark.sql("SET my.password = hidden-3")
+        @F.udf
+        def sign(text):
+            api_token = (
+                "hidden-4")
+            secret = """
+            hidden-5"""
+            headers = {}.get("password",
+                "hidden-6")
+            for token in str(text).split(", "):
+                return "shown"
+        literals = "hidden-1", "hidden-1, and hidden-2", "hidden-3", "s3a://b/?page=shown&access_token=hidden-7"
+        spark.range(3).select(sign("id"), *map(F.lit, literals)).collect()
+    '''
+    result = profile(tmp_path, write_job(tmp_path, job), "--conf=my.token=hidden-8=x")
+    assert re.findall(r"hidden-\d", str(result) + (tmp_path / "out.html").read_text()) == []
+    assert result["udfs"][0]["source"].endswith('split(", "):\n        return "shown"\n')
+    assert "?page=shown&" in str(result)
 
 
 def test_secrets_are_redacted(tmp_path):

@@ -163,15 +163,11 @@ def counting(rows):
 @pytest.mark.parametrize("metadata", [[], [("authorization", "Bearer wrong")], [("authorization", "Bearer ")]])
 def test_a_wrong_token_gets_nothing(url, stub, metadata):
     assert re.fullmatch(r"sc://localhost:\d+/;token=[\w-]{43}", url)
-    session_id = str(uuid.uuid4())
-    calls = [
-        lambda: list(stub.ExecutePlan(counting(1), metadata=metadata)),
-        lambda: stub.Config(proto.ConfigRequest(session_id=session_id), metadata=metadata),
-        lambda: stub.AddArtifacts(iter([proto.AddArtifactsRequest(session_id=session_id)]), metadata=metadata),
-    ]
-    for call in calls:
+    for method in proto.base_pb2.DESCRIPTOR.services_by_name["SparkConnectService"].methods:
+        request = getattr(proto, method.input_type.name)(session_id=str(uuid.uuid4()))
+        call = getattr(stub, method.name)
         with pytest.raises(grpc.RpcError) as caught:
-            call()
+            list(call(iter([request]) if method.client_streaming else request, metadata=metadata))
         assert caught.value.code() == grpc.StatusCode.UNAUTHENTICATED
 
 
@@ -194,7 +190,10 @@ def test_a_client_that_lost_its_connection_gets_each_row_once(url, stub):
         list(stub.ReattachExecute(proto.ReattachExecuteRequest(**ids), metadata=bearer(url)))
 
 
-@pytest.mark.parametrize("name", ["files/../out", "archives/a.zip#..", "/files/a", "files/"])
+@pytest.mark.parametrize(
+    "name",
+    ["files/../out", "archives/a.zip#..", "/files/a", "files/", "archives/a.zip#../out", "pyfiles/..", "cache/../out"],
+)
 def test_an_artifact_stays_in_its_folder(url, stub, name):
     request = proto.AddArtifactsRequest(session_id=str(uuid.uuid4()))
     request.batch.artifacts.add(name=name)
