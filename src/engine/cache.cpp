@@ -111,6 +111,13 @@ void Cache::clear() {
   change([](State& state) { state.entries.clear(); });
 }
 
+PlanPtr Cache::find(const PlanPtr& plan) const {
+  const std::shared_ptr<const State> now = state();
+  if (now->entries.empty()) return nullptr;
+  const auto found = now->entries.find(Digests().of(*plan));
+  return found == now->entries.end() ? nullptr : found->second.plan;
+}
+
 StorageLevel Cache::level_of(const PlanPtr& plan) const {
   const std::shared_ptr<const State> now = state();
   const auto found = now->entries.find(Digests().of(*plan));
@@ -136,6 +143,12 @@ void Cache::relist(const FileSetPtr& before, const FileSetPtr& now) {
   change([&](State& state) { state.new_listings[before] = now; });
 }
 
+Cache::FileSetPtr Cache::new_listing(const FileSetPtr& before) const {
+  const std::shared_ptr<const State> now = state();
+  const auto found = now->new_listings.find(before);
+  return found == now->new_listings.end() ? nullptr : found->second;
+}
+
 PlanPtr Cache::prepare(const PlanPtr& plan, const Steps& steps) const {
   return Substitution(*state(), steps).prepare(plan, nullptr);
 }
@@ -147,7 +160,7 @@ PlanPtr checkpoint_of(const PlanPtr& plan) {
 bool reads_from(const FileSet& files, const std::string& folder) {
   const auto lies_in_folder = [&](const std::string& path) { return relative_to(folder, path).has_value(); };
   if (files.table && relative_to(files.roots.front(), folder)) return true;
-  return std::ranges::any_of(files.roots, lies_in_folder, absolute_path) ||
+  return std::ranges::any_of(files.roots, lies_in_folder) ||
          std::ranges::any_of(files.files, lies_in_folder, &DataFile::path);
 }
 

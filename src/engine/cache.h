@@ -23,6 +23,8 @@ class Cache {
   void remove(const plan::PlanPtr& plan);
   void remove_readers(const FileTest& is_gone);
   void clear();
+  // The plan that was cached and stands for this one, or null.
+  plan::PlanPtr find(const plan::PlanPtr& plan) const;
   plan::StorageLevel level_of(const plan::PlanPtr& plan) const;
 
   // Forgets the rows of those that read files that have changed. A table is listed for each query, and other files
@@ -30,6 +32,8 @@ class Cache {
   void refresh(const FileTest& has_changed, const std::function<FileSetPtr(const plan::FileSet&)>& list_again);
   // Makes every plan that has the one listing read the other.
   void relist(const FileSetPtr& before, const FileSetPtr& now);
+  // Null if it has not been given one.
+  FileSetPtr new_listing(const FileSetPtr& before) const;
 
   struct Steps {
     plan::Replace list_table;  // gives a table's scan its files

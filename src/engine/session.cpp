@@ -166,7 +166,7 @@ class Session final : public connect::Backend, private Queries {
       const PlanPtr best = optimized(rows, request, &execution.udfs);
       written = write_files(execution.lowering, *best, command);
     });
-    catalog_.refresh(written.target, request);
+    catalog_.refresh({written.target}, request);
     return written;
   }
 

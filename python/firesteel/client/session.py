@@ -26,6 +26,7 @@ from firesteel.client.jvm import JavaContext, needs_jvm
 from firesteel.client.patching import refused_method
 from firesteel.worker.rows import checked_rows
 
+_WAREHOUSE = "spark.sql.warehouse.dir"
 _NEED_JVM = {
     "_jvm": "SparkSession._jvm",
     "_jsparkSession": "SparkSession._jsparkSession",
@@ -86,10 +87,17 @@ class SparkSession(ClassicSession, ConnectSession):  # type: ignore[misc]
     def start(cls, context: Context) -> SparkSession:
         session = cls.open(context)
         session.activate()
+        session._share_warehouse()
         return session
 
     def configure(self, options: Mapping[str, str]) -> None:
         RuntimeConf(self._client)._set_all(dict(options), silent=False)
+        if _WAREHOUSE in options:
+            self._share_warehouse()
+
+    def _share_warehouse(self) -> None:
+        """As in Spark, the context and its later sessions get the folder, made absolute."""
+        self._sc.options[_WAREHOUSE] = str(*self._client.get_configs(_WAREHOUSE))
 
     def activate(self) -> None:
         ConnectSession._default_session = ConnectSession._active_session.session = self

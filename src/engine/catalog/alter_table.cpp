@@ -123,6 +123,7 @@ void run(CatalogCall& call, const ast::RenameTable& rename) {
   warehouse.put(table);
   if (table.owns_folder) warehouse.files(table.location)->move({before.location, true}, table.location);
   warehouse.erase(before);
+  call.note_creation(to.plain());
   redefine(call, before, table);
 }
 
@@ -130,9 +131,12 @@ void run(CatalogCall& call, const ast::DropTable& drop) {
   if (call.session.is_temporary_view(drop.name, call.request))
     return call.session.drop_view(plan::view_name(drop.name).value(), call.settings);
   const plan::TableName name = plan::table_named(drop.name, call.settings);
+  const Warehouse& warehouse = call.warehouse();
+  // The entry of a table whose folder was deleted must go too, or it would claim what is later put there.
+  const auto find = [&] { return drop.only_view ? warehouse.table(name) : warehouse.entry(name); };
   // Only a table that is there is worth a lock, which makes the warehouse's folder.
-  const auto lock = call.warehouse().table(name) ? call.warehouse().lock_table(name) : nullptr;
-  const std::optional<StoredTable> table = lock ? call.warehouse().table(name) : std::nullopt;
+  const auto lock = find() ? warehouse.lock_table(name) : nullptr;
+  const std::optional<StoredTable> table = lock ? find() : std::nullopt;
   if (!table && drop.if_exists) return;
   if (!table) throw plan::table_not_found(name.parts());
   if (drop.only_view && !table->is_view()) {

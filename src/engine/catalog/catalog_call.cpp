@@ -47,8 +47,10 @@ int64_t CatalogCall::count_rows(const plan::PlanPtr& plan) {
 }
 
 bool CatalogCall::may_create_again(const std::string& name) {
-  return session.shared().is_first_creation(name) && !uses_hive(settings);
+  return !session.shared().has_created(name) && !uses_hive(settings);
 }
+
+void CatalogCall::note_creation(const std::string& name) { session.shared().note_creation(name); }
 
 void CatalogCall::note_new_rows(const plan::TableName& table) {
   cache().refresh([&](const plan::FileSet& files) { return belongs_to(files, table); }, nullptr);

@@ -28,9 +28,10 @@ class CatalogCall {
   plan::StoredTable require_table_or_view(const ast::Name& name);
   int64_t count_rows(const plan::PlanPtr& plan);
 
-  // Spark's in-memory catalog forgets what earlier runs have made, so programs for it make that again. Call this once
-  // for each thing that is created.
+  // Spark's in-memory catalog forgets what earlier runs have made, so programs for it make that again. This holds
+  // until the creation has been noted.
   bool may_create_again(const std::string& name);
+  void note_creation(const std::string& name);
 
   // Tell the cache, and the views, what has become of a table.
   void note_new_rows(const plan::TableName& table);

@@ -32,16 +32,28 @@ std::string take_location(StoredTable& table) {
   return table.options.extract(path).mapped();
 }
 
-void set_location(CatalogCall& call, StoredTable& table) {
+// Absolute, or empty if none is given.
+std::string given_location(CatalogCall& call, StoredTable& table) {
   const std::string written = take_location(table);
-  if (written.empty() && table.kind == StoredTable::Kind::External) {
+  if (written.empty()) return "";
+  return location_in(std::string(parent_of(call.warehouse().usual_folder(table.name))), written);
+}
+
+std::string given_location(CatalogCall& call, const ast::CreateTable& create, const plan::TableName& name) {
+  StoredTable table = create.table;
+  table.name = name;
+  return given_location(call, table);
+}
+
+void set_location(CatalogCall& call, StoredTable& table) {
+  const std::string given = given_location(call, table);
+  if (given.empty() && table.kind == StoredTable::Kind::External) {
     throw analysis_error("CREATE_EXTERNAL_TABLE_WITHOUT_LOCATION",
                          "CREATE EXTERNAL TABLE must be accompanied by LOCATION.");
   }
-  table.owns_folder = written.empty();
+  table.owns_folder = given.empty();
   table.kind = table.owns_folder ? StoredTable::Kind::Managed : StoredTable::Kind::External;
-  const std::string usual = call.warehouse().usual_folder(table.name);
-  table.location = table.owns_folder ? usual : location_in(std::string(parent_of(usual)), written);
+  table.location = table.owns_folder ? call.warehouse().usual_folder(table.name) : given;
 }
 
 // All that needs no look at the data.
@@ -138,6 +150,11 @@ void append(CatalogCall& call, const StoredTable& table, const ast::CreateTable&
         "", fmt::format("The format of the existing table {} is `{}`. It doesn't match the specified format `{}`.",
                         table.name.plain(), table.format, format_name(create.table.format, call.settings)));
   }
+  if (const std::string given = given_location(call, create, table.name); !given.empty() && given != table.location) {
+    throw analysis_error(
+        "", fmt::format("The location of the existing table {} is `{}`. It doesn't match the specified location `{}`.",
+                        table.name.quoted(), qualified(table.location), qualified(given)));
+  }
   const PlanPtr rows = call.analysis().relation(create.query);
   if (rows->output.size() != table.fields.size()) {
     throw analysis_error(
@@ -174,6 +191,18 @@ void require_unused_location(CatalogCall& call, const StoredTable& table) {
                       qualified(table.location)));
 }
 
+// Spark may know the table from its metastore, and then would keep these files.
+void refuse_unregistered_table(CatalogCall& call, const StoredTable& table, SaveMode mode) {
+  const bool keeps_rows = mode == SaveMode::Append || mode == SaveMode::Ignore;
+  if (!keeps_rows || !uses_hive(call.settings) || call.warehouse().is_empty(table.location)) return;
+  throw analysis_error(
+      "", fmt::format("The table {0} is not in the catalog, and creating it would delete the files in {1}. Firesteel "
+                      "does not read Hive's metastore. To keep the files, register the table first: CREATE TABLE {0} "
+                      "USING {2} LOCATION '{1}', with its columns and options if the files do not tell them, and "
+                      "MSCK REPAIR TABLE {0} if it has partitions. To replace them, use the mode overwrite.",
+                      table.name.plain(), qualified(table.location), table.format));
+}
+
 // The table that it replaces stays as it is until the new rows are written.
 void create_with_rows(CatalogCall& call, StoredTable table, const ast::CreateTable& create,
                       const std::optional<StoredTable>& replaced) {
@@ -182,6 +211,7 @@ void create_with_rows(CatalogCall& call, StoredTable table, const ast::CreateTab
   table.fields = plan::fields_of(rows->output);
   for (Field& field : table.fields) plan::set_metadata(field, plan::default_key, std::nullopt);
   arrange_columns(call, table, create.partition_by);
+  refuse_unregistered_table(call, table, create.mode);
   const bool takes_over = replaced && replaced->owns_folder && replaced->location == table.location;
   if (table.owns_folder && !takes_over) require_free_folder(call, table);
   const bool may_find_files = create.mode == SaveMode::Append || create.mode == SaveMode::Overwrite;
@@ -200,13 +230,22 @@ void create_with_rows(CatalogCall& call, StoredTable table, const ast::CreateTab
   }
 }
 
-}  // namespace
+// Whether a run's first creation takes the place of an earlier run's table, which Spark would not know. No file of that
+// table is touched.
+bool supersedes(CatalogCall& call, const ast::CreateTable& create, const StoredTable& earlier) {
+  if (earlier.kind != StoredTable::Kind::External) return false;
+  const std::string given = given_location(call, create, earlier.name);
+  if (given.empty()) return create.mode != SaveMode::Append;
+  if (given != earlier.location) return true;
+  return create.query && create.mode == SaveMode::ErrorIfExists && call.warehouse().is_empty(given);
+}
 
-void run(CatalogCall& call, const ast::CreateTable& create) {
-  const plan::TableName name = plan::table_named(create.name, call.settings);
-  const auto lock = call.warehouse().lock_table(name);
-  const std::optional<StoredTable> existing = call.warehouse().table(name);
+void create_table(CatalogCall& call, const ast::CreateTable& create, const plan::TableName& name) {
+  std::optional<StoredTable> existing = call.warehouse().table(name);
   const bool may_repeat = call.may_create_again(name.plain());
+  // An overwrite replaces any table, and must know it so as to refuse to read from it.
+  if (existing && may_repeat && create.mode != SaveMode::Overwrite && supersedes(call, create, *existing))
+    existing.reset();
   if (existing && create.mode == SaveMode::Ignore) return;
   if (existing && create.mode == SaveMode::Append) return append(call, *existing, create);
   if (existing && create.mode == SaveMode::ErrorIfExists && (create.query || !may_repeat))
@@ -229,6 +268,16 @@ void run(CatalogCall& call, const ast::CreateTable& create) {
     call.warehouse().files(table.location)->make_folder(table.location);
   }
   call.warehouse().put(table);
+  call.note_new_definition(name);
+}
+
+}  // namespace
+
+void run(CatalogCall& call, const ast::CreateTable& create) {
+  const plan::TableName name = plan::table_named(create.name, call.settings);
+  const auto lock = call.warehouse().lock_table(name);
+  create_table(call, create, name);
+  call.note_creation(name.plain());
 }
 
 void check_columns(CatalogCall& call, std::vector<Field>& fields) {

@@ -33,6 +33,7 @@ void run(CatalogCall& call, const ast::CreateDatabase& create) {
   plan::StoredDatabase database{name, create.comment, warehouse.usual_folder(name), create.properties, user_name()};
   if (!create.location.empty()) database.location = location_in(warehouse.root(), create.location);
   const bool may_repeat = call.may_create_again(name);
+  call.note_creation(name);
   // The lock would wait for all who write to its tables.
   if (create.if_not_exists && warehouse.database(name)) return;
   const auto lock = warehouse.lock_database(name);

@@ -159,7 +159,7 @@ void run(CatalogCall& call, const ast::Truncate& truncate) {
   }
   for (const std::string& folder : folders) delete_files_in(call, folder);
   if (!std::exchange(table.statistics, {}).empty()) call.warehouse().put(table);
-  call.session.refresh(table.location, call.request);
+  call.session.refresh({table.location}, call.request);
 }
 
 }  // namespace firesteel::engine

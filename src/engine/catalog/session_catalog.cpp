@@ -20,6 +20,15 @@ PlanPtr plan_of(CatalogCall& call, const ast::Name& name) {
   return analyzer::resolve(call.analysis(), ast::NamedTable{name});
 }
 
+// Whether it is what the view's name resolves to, with nothing on top.
+bool is_read_as_view(const plan::Node& node, const std::string& view, const plan::Settings& settings) {
+  const auto* project = node.as<plan::Project>();
+  if (project == nullptr || project->scope != plan::Project::Scope::Closed || node.output.empty()) return false;
+  const ast::Name& qualifier = node.output.front()->qualifier;
+  return !qualifier.empty() &&
+         analyzer::Names(settings.case_sensitive()).match(plan::view_name(qualifier).value_or(""), view);
+}
+
 void run(CatalogCall& call, const ast::CacheTable& cache) {
   if (cache.query) {
     call.session.add_view(plan::temporary_view_name(cache.name, false), {call.analysis().relation(cache.query)}, false,
@@ -41,7 +50,7 @@ void run(CatalogCall& call, const ast::UncacheTable& uncache) {
 void run(CatalogCall& call, const ast::ClearCache& /*clear*/) { call.cache().clear(); }
 
 void run(CatalogCall& call, const ast::RefreshPath& refresh) {
-  call.session.refresh(absolute_path(refresh.path), call.request);
+  call.session.refresh({absolute_path(refresh.path)}, call.request);
 }
 
 void run(CatalogCall& call, const ast::RefreshTable& refresh) {
@@ -49,7 +58,7 @@ void run(CatalogCall& call, const ast::RefreshTable& refresh) {
   plan::for_each_file_set(plan_of(call, refresh.name), [&](const Cache::FileSetPtr& files) {
     if (files->table) return call.note_new_rows(files->table->name);
     call.cache().relist(files, call.session.queries().list_again(*files, call.request));
-    for (const std::string& root : files->roots) run(call, ast::RefreshPath{root});
+    call.session.refresh(files->roots, call.request);
   });
 }
 
@@ -63,9 +72,14 @@ void dispatch(CatalogCall& call, const auto& command) { run(call, command); }
 
 }  // namespace
 
-bool SharedCatalog::is_first_creation(const std::string& name) {
+bool SharedCatalog::has_created(const std::string& name) {
   const std::scoped_lock lock(mutex_);
-  return created_.insert(name).second;
+  return created_.contains(name);
+}
+
+void SharedCatalog::note_creation(const std::string& name) {
+  const std::scoped_lock lock(mutex_);
+  created_.insert(name);
 }
 
 void SessionCatalog::run(const ast::CatalogCommand& command, const Request& request) {
@@ -170,14 +184,39 @@ PlanPtr SessionCatalog::list_table(const PlanPtr& scan, const Request& request) 
   return with_current_files(call, *scan);
 }
 
-void SessionCatalog::refresh(const std::string& folder, const Request& request) {
-  shared_.cache.refresh([&](const plan::FileSet& files) { return reads_from(files, folder); },
-                        [&](const plan::FileSet& files) { return queries_.list_again(files, request); });
+// A copy of the table's files has the same digest, so what is cached of the table still serves the plan.
+PlanPtr SessionCatalog::with_fixed_tables(const PlanPtr& plan, FixedListings& fixed, const Request& request) {
+  return plan::rewrite_plan(plan, [&](const PlanPtr& node) -> PlanPtr {
+    const auto* scan = node->as<plan::FileScan>();
+    if (scan == nullptr || !scan->files->table) return nullptr;
+    if (!fixed.contains(scan->files)) {
+      auto copy = std::make_shared<const plan::FileSet>(*scan->files);
+      shared_.cache.relist(copy, list_table(node, request)->as<plan::FileScan>()->files);
+      fixed.emplace(scan->files, std::move(copy));
+    }
+    return plan::make_node({.kind = plan::FileScan{fixed.at(scan->files), scan->columns},
+                            .output = node->output,
+                            .plan_ids = node->plan_ids});
+  });
+}
+
+void SessionCatalog::refresh(const std::vector<std::string>& folders, const Request& request) {
+  const auto has_changed = [&](const plan::FileSet& files) {
+    return std::ranges::any_of(folders, [&](const std::string& folder) { return reads_from(files, folder); });
+  };
+  shared_.cache.refresh(has_changed, [&](const plan::FileSet& files) { return queries_.list_again(files, request); });
 }
 
 void SessionCatalog::add_view(const std::string& name, TemporaryView view, bool replace,
                               const plan::Settings& settings) {
-  if (views_with(name).add(name, std::move(view), replace, settings)) ++shared_.version;
+  const PlanPtr plan = view.plan;
+  const std::optional<TemporaryView> replaced = views_with(name).add(name, std::move(view), replace, settings);
+  if (!replaced) return;
+  ++shared_.version;
+  // As in Spark, a DataFrame that was cached by itself stays so, and a view in SQL never counts as unchanged.
+  const PlanPtr cached = shared_.cache.find(replaced->plan);
+  if (!cached || !is_read_as_view(*cached, name, settings)) return;
+  if (replaced->query || shared_.cache.find(plan) != cached) shared_.cache.remove(cached);
 }
 
 void SessionCatalog::drop_view(const std::string& name, const plan::Settings& settings) {

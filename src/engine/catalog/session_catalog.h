@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <map>
 #include <memory>
 #include <set>
 
@@ -40,8 +41,9 @@ struct SharedCatalog {
   // Grows when a name comes to mean something else.
   std::atomic<uint64_t> version = 0;
 
-  // Whether this is the first time that the sessions create something of this name.
-  bool is_first_creation(const std::string& name);
+  // Of databases, tables and stored views, by the sessions.
+  bool has_created(const std::string& name);
+  void note_creation(const std::string& name);
 
  private:
   std::mutex mutex_;
@@ -78,8 +80,12 @@ class SessionCatalog final : public connect::Catalog {
   // The scan of a table, with the files that it has now.
   plan::PlanPtr list_table(const plan::PlanPtr& scan, const Request& request);
 
-  // Tells the cache that the files in a folder have changed.
-  void refresh(const std::string& folder, const Request& request);
+  // The plan, whose tables keep the files that they had when `fixed` first met them.
+  using FixedListings = std::map<Cache::FileSetPtr, Cache::FileSetPtr>;
+  plan::PlanPtr with_fixed_tables(const plan::PlanPtr& plan, FixedListings& fixed, const Request& request);
+
+  // Tells the cache that the files in these folders have changed.
+  void refresh(const std::vector<std::string>& folders, const Request& request);
 
   // Temporary views, by their names as plan/view_names.h writes them.
   void add_view(const std::string& name, TemporaryView view, bool replace, const plan::Settings& settings);

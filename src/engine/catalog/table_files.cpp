@@ -86,6 +86,14 @@ bool still_has_columns(const StoredTable& now, const StoredTable& before) {
          std::ranges::mismatch(before.data_fields(), now.data_fields(), same).in1 == before.data_fields().end();
 }
 
+StoredTable as_it_is_now(CatalogCall& call, const StoredTable& before) {
+  std::optional<StoredTable> now = call.warehouse().table(before.name);
+  if (now && still_has_columns(*now, before)) return *std::move(now);
+  throw Error(ErrorKind::Execution, "FAILED_READ_FILE.FILE_NOT_EXIST",
+              fmt::format("The table {} has been dropped or replaced since this DataFrame was made. Make it again.",
+                          before.name.quoted()));
+}
+
 }  // namespace
 
 PlanPtr table_plan(CatalogCall& call, const StoredTable& table) {
@@ -97,14 +105,9 @@ PlanPtr table_plan(CatalogCall& call, const StoredTable& table) {
 }
 
 PlanPtr with_current_files(CatalogCall& call, const Node& scan) {
-  const StoredTable& before = *scan.as<FileScan>()->files->table;
-  const std::optional<StoredTable> now = call.warehouse().table(before.name);
-  if (!now || !still_has_columns(*now, before)) {
-    throw Error(ErrorKind::Execution, "FAILED_READ_FILE.FILE_NOT_EXIST",
-                fmt::format("The table {} has been dropped or replaced since this DataFrame was made. Make it again.",
-                            before.name.quoted()));
-  }
-  FileScan listed{current_files(call, *now)};
+  const Cache::FileSetPtr& unlisted = scan.as<FileScan>()->files;
+  FileScan listed{call.cache().new_listing(unlisted)};
+  if (!listed.files) listed.files = current_files(call, as_it_is_now(call, *unlisted->table));
   for (const std::vector<Field>* fields : {&listed.files->data_fields, &listed.files->partition_fields}) {
     for (const Field& field : *fields) {
       const std::optional<analyzer::NamedColumn> known = call.analysis().names.find({field.name}, scan.output);

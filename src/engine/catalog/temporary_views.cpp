@@ -14,7 +14,8 @@ std::string key_of(const std::string& name, const plan::Settings& settings) {
 
 }  // namespace
 
-bool TemporaryViews::add(const std::string& name, TemporaryView view, bool replace, const plan::Settings& settings) {
+std::optional<TemporaryView> TemporaryViews::add(const std::string& name, TemporaryView view, bool replace,
+                                                 const plan::Settings& settings) {
   const std::scoped_lock lock(mutex_);
   const auto [place, is_new] = views_.try_emplace(key_of(name, settings));
   if (!is_new && !replace) {
@@ -23,7 +24,7 @@ bool TemporaryViews::add(const std::string& name, TemporaryView view, bool repla
         fmt::format("Cannot create the temporary view {} because it already exists.", quoted_name(name)));
   }
   std::swap(place->second, view);
-  return !is_new;
+  return is_new ? std::nullopt : std::optional(std::move(view));
 }
 
 void TemporaryViews::update(const std::string& name, TemporaryView view, const plan::Settings& settings) {

@@ -21,8 +21,9 @@ struct TemporaryView {
 // By their names, as plan/view_names.h writes them. Threads may share it.
 class TemporaryViews {
  public:
-  // Tells whether it took the place of another.
-  bool add(const std::string& name, TemporaryView view, bool replace, const plan::Settings& settings);
+  // Gives the one whose place it took.
+  std::optional<TemporaryView> add(const std::string& name, TemporaryView view, bool replace,
+                                   const plan::Settings& settings);
   // Unless another has taken its place.
   void update(const std::string& name, TemporaryView view, const plan::Settings& settings);
   std::optional<TemporaryView> find(const std::string& name, const plan::Settings& settings) const;

@@ -128,6 +128,7 @@ void define_stored(CatalogCall& outer, const ast::DefineView& define) {
   const std::optional<StoredTable> existing =
       define.alters ? call.require_table_or_view(define.name) : call.warehouse().table(name);
   const bool may_repeat = call.may_create_again(name.plain());
+  call.note_creation(name.plain());
   if (existing) {
     if (define.mode == plan::SaveMode::Ignore) return;
     if (!existing->is_view()) throw not_a_view(name, define.alters ? "ALTER VIEW" : "CREATE OR REPLACE VIEW");

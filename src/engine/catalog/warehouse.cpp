@@ -19,6 +19,8 @@ using plan::TableName;
 // No table can have this name, and readers pass over it.
 constexpr std::string_view entries_folder = "_firesteel.catalog";
 constexpr std::string_view entry_extension = ".json";
+// Neither the entry nor the folder of a database can have this name.
+constexpr std::string_view lock_file = "catalog.lock";
 
 bool is_valid_name(const std::string& name) {
   return !name.empty() && std::ranges::all_of(name, [](char c) { return runtime::is_ascii_alnum(c) || c == '_'; });
@@ -93,7 +95,7 @@ StoredDatabase Warehouse::require_database(const std::string& name) const {
   return *std::move(found);
 }
 
-std::optional<StoredTable> Warehouse::table(const TableName& name) const {
+std::optional<StoredTable> Warehouse::entry(const TableName& name) const {
   if (!is_valid_name(name.database) || !is_valid_name(name.table)) return std::nullopt;
   const std::optional<std::string> json = files_->get(entry_path(name));
   if (!json) return std::nullopt;
@@ -102,14 +104,20 @@ std::optional<StoredTable> Warehouse::table(const TableName& name) const {
   if (table.is_view()) return table;
   table.owns_folder = table.location.empty();
   table.location = table.owns_folder ? usual_folder(name) : location_in(root_, table.location);
-  // Programs for Spark's in-memory catalog are rid of an earlier run's table by deleting its folder.
-  const bool is_gone = table.owns_folder && !is_remote(table.location) && !files(table.location)->info(table.location);
-  return is_gone ? std::nullopt : std::optional(std::move(table));
+  return table;
+}
+
+// Programs for Spark's in-memory catalog are rid of an earlier run's table by deleting its folder.
+std::optional<StoredTable> Warehouse::table(const TableName& name) const {
+  std::optional<StoredTable> table = entry(name);
+  if (table && table->owns_folder && !is_remote(table->location) && !files(table->location)->info(table->location))
+    return std::nullopt;
+  return table;
 }
 
 std::unique_ptr<WarehouseLock> Warehouse::open_lock() const {
   if (!is_remote(entries_)) files_->make_folder(entries_);
-  return std::make_unique<WarehouseLock>(child_of(entries_, "lock"), cancellation_);
+  return std::make_unique<WarehouseLock>(child_of(entries_, lock_file), cancellation_);
 }
 
 std::unique_ptr<WarehouseLock> Warehouse::lock_database(const std::string& name) const {

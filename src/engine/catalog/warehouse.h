@@ -23,6 +23,8 @@ class Warehouse {
 
   std::optional<plan::StoredDatabase> database(const std::string& name) const;
   std::optional<plan::StoredTable> table(const plan::TableName& name) const;
+  // Also a managed table whose folder is gone.
+  std::optional<plan::StoredTable> entry(const plan::TableName& name) const;
   plan::StoredDatabase require_database(const std::string& name) const;
 
   // Whoever changes anything holds one of these.

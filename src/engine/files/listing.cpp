@@ -80,9 +80,8 @@ class Listing {
   std::set<std::string> bases_;
 };
 
-std::vector<FoundFile> find_files(Lowering& lowering, const std::vector<std::string>& paths, Listing listing) {
-  for (Root& root : list_roots(paths, lowering.settings, lowering.query.cancellation()))
-    listing.add_root(std::move(root));
+std::vector<FoundFile> find_files(std::vector<Root> roots, Listing listing) {
+  for (Root& root : roots) listing.add_root(std::move(root));
   std::vector<FoundFile> found = std::move(listing).files();
   std::ranges::sort(found, {}, [](const FoundFile& each) -> const std::string& { return each.file.path; });
   return found;
@@ -101,19 +100,26 @@ std::vector<size_t> shown_fields(const plan::FileSet& files, const analyzer::Nam
   return shown;
 }
 
-}  // namespace
-
-std::shared_ptr<const plan::FileSet> open_files(Lowering& lowering, const ast::ReadFiles& read) {
+std::shared_ptr<const plan::FileSet> open_with(decltype(list_roots)& list, Lowering& lowering,
+                                               const ast::ReadFiles& read) {
   const plan::Settings& settings = lowering.settings;
-  plan::FileSet files{.format = format_name(read.format, settings), .options = read.options, .roots = read.paths};
+  plan::FileSet files{.format = format_name(read.format, settings), .options = read.options};
   formats::Options options(read.options);
   const std::unique_ptr<FileReader> reader = make_reader(files.format, options, settings);
-  if (std::optional<std::string> path = options.take("path")) files.roots.push_back(std::move(*path));
+  std::vector<std::string> paths = read.paths;
+  if (std::optional<std::string> path = options.take("path")) paths.push_back(std::move(*path));
+  if (paths.size() == 1) files.options["path"] = paths[0];  // In Spark, another spelling is not served by the cache.
   Listing listing(options);
   refuse_other_options(options, fmt::format("the {} reader", files.format));
 
+  // The cache tells readers apart by these, so they must not depend on the working directory or on later matches.
+  std::vector<Root> roots = list(paths, settings, lowering.query.cancellation());
+  for (const Root& root : roots) files.roots.push_back(root.path);
+  if (const auto base = files.options.find("basepath"); base != files.options.end())
+    base->second = absolute_path(base->second);
+
   std::vector<std::vector<PartitionFolder>> folders;
-  for (FoundFile& found : find_files(lowering, files.roots, std::move(listing))) {
+  for (FoundFile& found : find_files(std::move(roots), std::move(listing))) {
     files.files.push_back(std::move(found.file));
     folders.push_back(std::move(found.folders));
   }
@@ -136,13 +142,19 @@ std::shared_ptr<const plan::FileSet> open_files(Lowering& lowering, const ast::R
   return std::make_shared<const plan::FileSet>(std::move(files));
 }
 
+}  // namespace
+
+std::shared_ptr<const plan::FileSet> open_files(Lowering& lowering, const ast::ReadFiles& read) {
+  return open_with(list_roots, lowering, read);
+}
+
 std::shared_ptr<const plan::FileSet> list_again(Lowering& lowering, const plan::FileSet& files) {
   std::vector<Field> fields = files.data_fields;
   fields.insert(fields.end(), files.partition_fields.begin(), files.partition_fields.end());
   ast::ReadFiles read{files.format, files.roots, files.options, DataType::structure(std::move(fields))};
   read.options.erase("path");  // It is among the roots.
   try {
-    auto now = open_files(lowering, read);
+    auto now = open_with(list_roots_again, lowering, read);
     if (now->data_fields == files.data_fields && now->partition_fields == files.partition_fields) return now;
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the write that led here has succeeded.
   }

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
+#include <set>
 #include <unordered_set>
 
 #include "engine/files/globs.h"
@@ -47,6 +49,24 @@ std::vector<Root> list_matches(FileSystem& files, const Given& given) {
   return roots;
 }
 
+// Those of the table, and of the folders in it where globs start: a partition may be written by its own path.
+void add_table_marks(FileSystem& files, const std::string& table, std::span<Given* const> all,
+                     std::vector<FileInfo>& found) {
+  std::set<std::string> folders = {table};
+  for (const Given* given : all) {
+    if (!given->is_glob) continue;
+    std::string_view start = given->path;
+    while (is_glob(start)) start = parent_of(start);
+    folders.emplace(start);
+  }
+  for (const std::string& folder : folders) {
+    try {
+      add_marks(files, folder, found);
+    } catch (const formats::FileError&) {  // NOLINT(bugprone-empty-catch): one may be allowed to read only a part.
+    }
+  }
+}
+
 // Those that lie in one table, or in none.
 void list_together(FileSystem& files, const std::optional<std::string>& table, std::span<Given* const> all) {
   const auto list_all = [&] {
@@ -55,10 +75,7 @@ void list_together(FileSystem& files, const std::optional<std::string>& table, s
   if (!table) return list_all();
   const std::vector<FileInfo> counted = committed_files(files, [&] {
     std::vector<FileInfo> found;
-    try {
-      add_marks(files, *table, found);
-    } catch (const formats::FileError&) {  // NOLINT(bugprone-empty-catch): one may be allowed to read only a part.
-    }
+    add_table_marks(files, *table, all, found);
     list_all();
     for (const Given* given : all) {
       for (const Root& root : given->roots) found.insert(found.end(), root.files.begin(), root.files.end());
@@ -73,12 +90,7 @@ void list_together(FileSystem& files, const std::optional<std::string>& table, s
   }
 }
 
-}  // namespace
-
-std::vector<Root> list_roots(std::span<const std::string> written, const plan::Settings& settings,
-                             const Cancellation& cancellation) {
-  std::vector<Given> all;
-  for (const std::string& path : written) all.push_back({absolute_path(path), is_glob(path)});
+void list_given(std::span<Given> all, const plan::Settings& settings, const Cancellation& cancellation) {
   std::map<std::pair<bool, std::optional<std::string>>, std::vector<Given*>> groups;
   for (Given& given : all) groups[{is_remote(given.path), table_above(given)}].push_back(&given);
   try {
@@ -87,6 +99,15 @@ std::vector<Root> list_roots(std::span<const std::string> written, const plan::S
   } catch (const formats::FileError& failure) {
     throw Error(ErrorKind::Execution, "FAILED_READ_FILE.NO_HINT", failure.what());
   }
+}
+
+}  // namespace
+
+std::vector<Root> list_roots(std::span<const std::string> written, const plan::Settings& settings,
+                             const Cancellation& cancellation) {
+  std::vector<Given> all;
+  for (const std::string& path : written) all.push_back({absolute_path(path), is_glob(path)});
+  list_given(all, settings, cancellation);
   std::vector<Root> roots;
   for (Given& given : all) {
     if (given.roots.empty())
@@ -94,6 +115,21 @@ std::vector<Root> list_roots(std::span<const std::string> written, const plan::S
     std::ranges::move(given.roots, std::back_inserter(roots));
   }
   return roots;
+}
+
+std::vector<Root> list_roots_again(std::span<const std::string> paths, const plan::Settings& settings,
+                                   const Cancellation& cancellation) {
+  std::vector<Given> all;
+  for (const std::string& path : paths) all.push_back({path, false});
+  list_given(all, settings, cancellation);
+  std::vector<Root> roots;
+  for (Given& given : all) std::ranges::move(given.roots, std::back_inserter(roots));
+  return roots;
+}
+
+void add_marks_above(FileSystem& files, const std::string& path, std::vector<FileInfo>& found) {
+  Given given{path, is_glob(path)};
+  if (const auto table = table_above(given)) add_table_marks(files, *table, std::array{&given}, found);
 }
 
 }  // namespace firesteel::engine

@@ -16,5 +16,11 @@ struct Root {
 // Takes paths as users write them, and refuses one that matches nothing.
 std::vector<Root> list_roots(std::span<const std::string> written, const plan::Settings& settings,
                              const Cancellation& cancellation);
+// Takes the paths of roots, which are no globs whatever they hold, and passes over those that are gone.
+std::vector<Root> list_roots_again(std::span<const std::string> paths, const plan::Settings& settings,
+                                   const Cancellation& cancellation);
+
+// For committed_files: adds the marks of the writes that reach into an absolute path or glob from a folder above it.
+void add_marks_above(FileSystem& files, const std::string& path, std::vector<FileInfo>& found);
 
 }  // namespace firesteel::engine

@@ -8,7 +8,9 @@
 #include "engine/files/file_reading.h"
 #include "engine/files/globs.h"
 #include "engine/files/paths.h"
+#include "engine/files/roots.h"
 #include "engine/files/staged_output.h"
+#include "engine/files/work_folder.h"
 #include "formats/io/compression.h"
 #include "formats/io/lines.h"
 
@@ -57,7 +59,8 @@ class Listing {
     for (const std::string& written : split_paths(paths.written)) {
       if (written.empty()) throw Error(ErrorKind::IllegalArgument, "", "Can not create a Path from an empty string");
       const std::string path = absolute_path(written);
-      add_matches(*file_system(path, paths.settings, cancellation), path);
+      const std::shared_ptr<FileSystem> files = file_system(path, paths.settings, cancellation);
+      std::ranges::move(committed_files(*files, [&] { return list(*files, path); }), std::back_inserter(entries_));
     }
   }
 
@@ -65,23 +68,28 @@ class Listing {
   std::vector<FileInfo> entries() && { return std::move(entries_); }
 
  private:
-  void add_matches(FileSystem& files, const std::string& path) {
+  // With the marks of unfinished writes.
+  std::vector<FileInfo> list(FileSystem& files, const std::string& path) const {
+    std::vector<FileInfo> found;
+    add_marks_above(files, path, found);
     std::vector<FileInfo> matches;
     if (is_glob(path)) {
       matches = expand_glob(files, path);
-    } else if (std::optional<FileInfo> found = files.info(path)) {
-      matches.push_back(std::move(*found));
+    } else if (std::optional<FileInfo> info = files.info(path)) {
+      matches.push_back(std::move(*info));
     }
     matches = visible(std::move(matches));
     if (matches.empty() && !is_glob(path)) throw input_error("Input path does not exist", path);
     if (matches.empty())
       throw Error(ErrorKind::Execution, "", fmt::format("Input Pattern {} matches 0 files", qualified(path)));
-    for (const FileInfo& match : matches) match.is_folder ? add_folder(files, match) : entries_.push_back(match);
+    for (const FileInfo& match : matches) match.is_folder ? add_folder(files, match, found) : found.push_back(match);
+    return found;
   }
 
-  void add_folder(FileSystem& files, const FileInfo& folder) {
+  void add_folder(FileSystem& files, const FileInfo& folder, std::vector<FileInfo>& found) const {
+    add_marks(files, folder.path, found);
     for (const FileInfo& entry : visible(files.list(folder.path)))
-      entry.is_folder&& is_recursive_ ? add_folder(files, entry) : entries_.push_back(entry);
+      entry.is_folder&& is_recursive_ ? add_folder(files, entry, found) : found.push_back(entry);
   }
 
   bool is_recursive_;

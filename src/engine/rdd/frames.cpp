@@ -5,6 +5,7 @@
 
 #include "arrow/ipc.h"
 #include "connect/session.h"
+#include "engine/catalog/session_catalog.h"
 #include "engine/lowering/partition_count.h"
 #include "plan/rdd_rows.h"
 
@@ -16,10 +17,27 @@ constexpr size_t rows_per_block = 4096;
 // How many blocks the query may be ahead of the tasks.
 constexpr size_t most_unread = 64;
 
+// A DataFrame whose tables keep the files that they had in its first call, which must end before another starts.
+class FixedFrame {
+ public:
+  explicit FixedFrame(std::unique_ptr<connect::Frame> frame) : frame_(std::move(frame)) {}
+
+  std::unique_ptr<connect::Operation> start(std::function<void(connect::Call&, const plan::PlanPtr&)> work) const {
+    return frame_->start(
+        [listings = listings_, work = std::move(work)](connect::Call& call, const plan::PlanPtr& plan) {
+          work(call, dynamic_cast<SessionCatalog&>(call.catalog()).with_fixed_tables(plan, *listings, call.request()));
+        });
+  }
+
+ private:
+  std::unique_ptr<connect::Frame> frame_;
+  std::shared_ptr<SessionCatalog::FixedListings> listings_ = std::make_shared<SessionCatalog::FixedListings>();
+};
+
 // One run of a DataFrame's query. It gives the partitions in order, while tasks read them side by side.
 class QueryRun {
  public:
-  QueryRun(const connect::Frame& frame, size_t partitions, std::shared_ptr<BlockStore> store)
+  QueryRun(const FixedFrame& frame, size_t partitions, std::shared_ptr<BlockStore> store)
       : store_(std::move(store)), partitions_(partitions) {
     // Ends the run even if the session has stopped, and so the work is dropped.
     const std::shared_ptr<QueryRun> ending(this, [](QueryRun* run) { run->end(); });
@@ -132,13 +150,13 @@ class FrameRows final : public Rdd {
       rows = estimate_rows(*plan);
       if (!keeps_keys_together(*plan)) cores = static_cast<size_t>(call.settings().default_parallelism());
     };
-    frame_->start(ask)->next([&] { job.cancellation().throw_if_cancelled(); });
+    frame_.start(ask)->next([&] { job.cancellation().throw_if_cancelled(); });
     return count ? Shape{static_cast<size_t>(*count), rows} : run_now(job, cores);
   }
 
   // After a shuffle the partitions depend on the size of the result. So, like Spark, we compute it once and keep it.
   Shape run_now(Job& job, size_t cores) {
-    QueryRun run(*frame_, 1, job.new_store());
+    QueryRun run(frame_, 1, job.new_store());
     std::vector<BlockStore::Stored> blocks;
     while (auto block = run.block(0, blocks.size(), job.cancellation())) blocks.push_back(std::move(*block));
     const auto rows = static_cast<double>(run.rows());
@@ -154,7 +172,7 @@ class FrameRows final : public Rdd {
     // The job keeps this too, so that no other RDD can take its address.
     using Running = std::pair<RddPtr, std::unique_ptr<QueryRun>>;
     const auto running = task.job.shared<Running>(this, [&] {
-      auto run = std::make_unique<QueryRun>(*frame_, known_shape().value().partitions, task.job.new_store());
+      auto run = std::make_unique<QueryRun>(frame_, known_shape().value().partitions, task.job.new_store());
       return std::make_shared<Running>(shared_from_this(), std::move(run));
     });
     return {[running, partition, &cancellation = task.cancellation, next = size_t{0}]() mutable {
@@ -165,7 +183,7 @@ class FrameRows final : public Rdd {
     }};
   }
 
-  std::unique_ptr<connect::Frame> frame_;
+  FixedFrame frame_;
   std::vector<KeptPtr> result_;
 };
 

@@ -60,3 +60,14 @@ test_cache = cases(
     },
     ordered=True,
 )
+
+
+def test_a_relative_path_is_cached_by_where_it_led(spark, tmp_path, monkeypatch):
+    frames = []
+    for count in (1, 2):
+        spark.range(count).write.parquet(str(tmp_path / str(count) / "table/k=1"))
+        monkeypatch.chdir(tmp_path / str(count))
+        frames.append(spark.read.option("basePath", "table").parquet("table/k=1").cache())
+        assert frames[-1].count() == count
+    spark.range(5).write.mode("append").parquet(str(tmp_path / "1/table/k=1"))
+    assert [frame.count() for frame in frames] == [6, 2]

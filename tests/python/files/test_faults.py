@@ -151,6 +151,20 @@ def test_a_write_without_room_leaves_the_old_data(spark, tmp_path, how, form):
     assert hidden(tmp_path) == []
 
 
+@pytest.mark.parametrize("written", ["k=1", "k=1/part-*", "k=*"])
+@pytest.mark.parametrize("target", [".", "k=1"])
+def test_an_rdd_passes_over_a_commit_that_is_half_done(spark, tmp_path, target, written):
+    write_id = "0" * 36
+    (tmp_path / "k=1").mkdir()
+    (tmp_path / "k=1/part-0").write_text("old")
+    (tmp_path / f"k=1/part-1-{write_id}").write_text("new")
+    work = tmp_path / target / f".firesteel-{write_id}"
+    work.mkdir()
+    (work / "adding").touch()
+    assert spark.sparkContext.textFile(str(tmp_path / written)).collect() == ["old"]
+    assert spark.read.text(str(tmp_path / written)).select("value").collect() == [("old",)]
+
+
 def test_a_commit_that_fails_midway_is_taken_back(spark, tmp_path):
     write(spark, tmp_path, 0, "append")
     (tmp_path / "k=9").rename(tmp_path / "_aside")

@@ -1,6 +1,7 @@
 """What lasts from one run to the next, and what several runs do to one warehouse."""
 
 import json
+import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -9,6 +10,8 @@ import pytest
 from pyspark.errors import AnalysisException, PySparkException, UnsupportedOperationException
 
 import firesteel
+
+HIVE = {"spark.sql.catalogImplementation": "hive"}
 
 
 @pytest.fixture
@@ -109,6 +112,78 @@ def test_a_program_for_a_catalog_in_memory_runs_again(start, tmp_path):
     assert run(start()) == [(0,), (1,)]
 
 
+def declare(spark, path):
+    spark.range(2).write.parquet(path)
+    spark.sql(f"CREATE TABLE IF NOT EXISTS e USING parquet LOCATION '{path}'")
+
+
+@pytest.mark.parametrize(
+    "create",
+    [
+        declare,
+        lambda spark, path: spark.range(2).write.saveAsTable("e", path=path),
+        lambda spark, path: spark.range(2).write.saveAsTable("e", path=path, mode="append"),
+        lambda spark, path: spark.range(2).write.saveAsTable("e"),
+    ],
+    ids=["declared", "saved", "appended", "managed"],
+)
+def test_a_first_creation_takes_the_place_of_an_earlier_external_table(start, tmp_path, create):
+    old = str(tmp_path / "old")
+    start().range(7, 8).write.saveAsTable("e", path=old)
+    spark = start()
+    with pytest.raises(PySparkException, match="DIVIDE_BY_ZERO"):
+        spark.sql("SELECT 1 / id AS n FROM range(1)").write.saveAsTable("e", path=str(tmp_path / "failed"))
+    assert rows(spark, "e") == [(7,)]
+    create(spark, str(tmp_path / "new"))
+    assert rows(spark, "e") == [(0,), (1,)]
+    assert spark.read.parquet(old).collect() == [(7,)]
+    with pytest.raises(AnalysisException, match="ALREADY_EXISTS"):
+        spark.range(1).write.saveAsTable("e", path=str(tmp_path / "third"))
+
+
+def test_other_creations_find_the_earlier_external_table(start, tmp_path):
+    old, new = str(tmp_path / "old"), str(tmp_path / "new")
+    start().range(1).write.saveAsTable("e", path=old)
+    start().range(1, 2).write.saveAsTable("e", mode="append")
+    start().range(2, 3).write.saveAsTable("e", mode="append", path=old)
+    with pytest.raises(AnalysisException, match="match the specified location"):
+        start(**HIVE).range(1).write.saveAsTable("e", mode="append", path=new)
+    spark = start()
+    spark.sql("ALTER TABLE e RENAME TO f")
+    spark.range(1).write.saveAsTable("f", mode="ignore", path=new)
+    assert rows(spark, "f") == [(0,), (1,), (2,)]
+
+
+def test_an_external_table_is_saved_again_once_its_files_are_deleted(start, tmp_path):
+    start().range(3).write.saveAsTable("e", path=str(tmp_path / "e"))
+    shutil.rmtree(tmp_path / "e")
+    spark = start()
+    spark.range(1).write.saveAsTable("e", path=str(tmp_path / "e"))
+    assert rows(spark, "e") == [(0,)]
+
+
+@pytest.mark.parametrize("folder", ["history", "warehouse/t"])
+def test_under_hive_an_append_keeps_the_files_of_an_unknown_table(start, tmp_path, folder):
+    spark = start(**HIVE)
+    options = {"path": str(tmp_path / folder)} if folder == "history" else {}
+    spark.sql("SELECT 1 AS n, 1 AS p").write.parquet(str(tmp_path / folder), partitionBy="p")
+    writer = spark.sql("SELECT 2 AS n, 2 AS p").write.mode("append").partitionBy("p").options(**options)
+    with pytest.raises(AnalysisException, match="register the table") as refusal:
+        writer.saveAsTable("t")
+    for advice in re.findall(r"CREATE TABLE .*?'.*?'|MSCK REPAIR TABLE \S+", str(refusal.value)):
+        spark.sql(advice)
+    writer.saveAsTable("t")
+    assert rows(spark, "t") == [(1, 1), (2, 2)]
+
+
+def test_the_context_and_its_sessions_keep_one_warehouse(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with firesteel.session() as spark:
+        monkeypatch.chdir(tmp_path.parent)
+        for conf in (spark.sparkContext.getConf(), spark.newSession().conf):
+            assert conf.get("spark.sql.warehouse.dir") == f"file:{tmp_path}/spark-warehouse"
+
+
 def test_a_table_goes_with_its_folder(start, tmp_path):
     spark = start()
     spark.range(3).write.saveAsTable("t")
@@ -134,7 +209,7 @@ def test_a_renamed_table_keeps_its_partitions(start):
 
 
 def test_under_hive_some_values_stand_for_their_partitions(start):
-    spark = start(**{"spark.sql.catalogImplementation": "hive"})
+    spark = start(**HIVE)
     spark.sql("CREATE TABLE t (n INT) PARTITIONED BY (p INT, q INT) STORED AS PARQUET")
     spark.sql("INSERT INTO t VALUES (1, 1, 1), (2, 1, 2), (3, 2, 1)")
     spark.sql("ALTER TABLE t DROP PARTITION (p = 1)")
