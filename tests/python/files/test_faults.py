@@ -70,13 +70,13 @@ for line in sys.stdin:
 
 
 @pytest.mark.parametrize("how, form", [("overwrite", "parquet"), ("dynamic", "json"), ("append", "json")])
-def test_a_killed_write_shows_all_or_nothing_and_is_cleaned_up(spark, tmp_path, how, form):
+def test_a_killed_write_shows_all_or_nothing_and_is_cleaned_up(spark, tmp_path, tmp_path_factory, how, form):
     path = tmp_path / "table"
     write(spark, path, 0, "error", form)
     rng = random.Random(1)
     script = f"import sys; sys.path.insert(0, {str(Path(__file__).parents[1])!r})" + WRITERS
     command = [sys.executable, "-c", script, path, how, form]
-    temporary = os.environ | {"TMPDIR": str(tmp_path)}
+    temporary = os.environ | {"TMPDIR": str(tmp_path_factory.mktemp("writers"))}
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=temporary) as writers:
         for kill in range(1, KILLS + 1):
             print(kill * 1000, file=writers.stdin, flush=True)
