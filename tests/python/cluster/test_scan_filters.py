@@ -47,6 +47,28 @@ def test_rows_that_raise_are_kept(spark, tmp_path):
             table.filter(condition).collect()
 
 
+@pytest.mark.parametrize("kind", ["float", "double"])
+def test_both_zeros_are_kept(spark, tmp_path, kind):
+    for name, zero in (("plus", 0.0), ("minus", -0.0)):
+        pq.write_table(pa.table({"x": pa.array([zero] * 9, kind)}), tmp_path / f"{name}.parquet")
+    table, same = spark.read.parquet(str(tmp_path)), F.udf(lambda x: x, kind)
+    for condition in (same("x") == 0, same("x").between(0, 1), same("x").between(-1, 0)):
+        frame = same_as_spark(spark, lambda condition=condition: table.filter(condition))
+        assert len(frame.collect()) == 18
+        assert "GreaterThanOrEqual(x," in pushed(frame, "PushedFilters")
+
+
+def test_days_that_the_old_calendar_lacks_are_kept(spark, tmp_path):
+    (tmp_path / "t.csv").write_text("1582-10-09\n1582-10-12\n2024-01-01\n")
+    table, same = spark.read.csv(str(tmp_path / "t.csv"), "d date"), F.udf(lambda d: d, "date")
+
+    def since(day):
+        return same_as_spark(spark, lambda: table.filter(same("d") >= F.expr(f"date'{day}'")).selectExpr("string(d)"))
+
+    assert len(since("1582-10-10").collect()) == 2
+    assert "GreaterThanOrEqual(d,2000-01-01)" in pushed(since("2000-01-01"), "PushedFilters")
+
+
 def test_nan_that_statistics_leave_out_is_kept(spark, tmp_path):
     pq.write_table(pa.table({"x": [1.0, 2.0, math.nan]}), tmp_path / "t.parquet")
     double = F.udf(lambda x: None if x is None else x * 2, "double")

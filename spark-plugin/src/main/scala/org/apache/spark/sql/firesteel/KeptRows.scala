@@ -4,12 +4,13 @@ import org.apache.parquet.format.converter.ParquetMetadataConverter.SKIP_ROW_GRO
 import org.apache.parquet.hadoop.util.HadoopInputFile
 
 import org.apache.spark.sql.SparkSession
+import org.apache.spark.sql.catalyst.CatalystTypeConverters.{convertToCatalyst, convertToScala}
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan
 import org.apache.spark.sql.catalyst.trees.TreePattern.PYTHON_UDF
 import org.apache.spark.sql.execution.datasources.{HadoopFsRelation, LogicalRelation}
 import org.apache.spark.sql.execution.datasources.parquet.{ParquetFileFormat, ParquetFooterReader}
-import org.apache.spark.sql.types.{DecimalType, DoubleType, FloatType, IntegralType}
+import org.apache.spark.sql.types.{DateType, DecimalType, DoubleType, FloatType, IntegralType, TimestampType}
 import org.apache.spark.util.ThreadUtils
 
 /** Writes conditions on a scan's columns for the rows that a UDF must be given. `filters` hold for them anyway. */
@@ -44,13 +45,27 @@ private final class KeptRows(session: SparkSession, scan: LogicalPlan, filters: 
   private def anyOf(cases: Seq[Expression]): Expression = cases.reduceOption(Or).getOrElse(Literal.FalseLiteral)
 
   private def within(column: Attribute, kept: KeptValues): Expression = {
-    val ranges = kept.ranges.map {
-      case (Some(low), Some(high)) if low == high => EqualTo(column, low)
+    val ends = kept.ranges.map { case (low, high) => (low.filter(reachesScan), high.filter(reachesScan)) }
+    val ranges = ends.map {
+      case (Some(low), Some(high)) if low == high && withZero(low, 0.0).isEmpty => EqualTo(column, low)
       case (low, high) =>
-        val ends = low.map(GreaterThanOrEqual(column, _)) ++ high.map(LessThanOrEqual(column, _))
-        ends.reduceOption[Expression](And).getOrElse(IsNotNull(column))
+        val limits = low.map(end => GreaterThanOrEqual(column, withZero(end, -0.0).getOrElse(end))) ++
+          high.map(end => LessThanOrEqual(column, withZero(end, 0.0).getOrElse(end)))
+        limits.reduceOption[Expression](And).getOrElse(IsNotNull(column))
     }
     anyOf(ranges ++ Option.when(kept.nulls)(IsNull(column)))
+  }
+
+  /** A scan gets dates and times in Java's old calendar, which moves those that it lacks, such as 1582-10-10. */
+  private def reachesScan(end: Literal): Boolean = end.dataType match {
+    case DateType | TimestampType => convertToCatalyst(convertToScala(end.value, end.dataType)) == end.value
+    case _ => true
+  }
+
+  /** `zero` in the place of either zero of a float. Spark takes them for one, but Parquet's filters tell them apart. */
+  private def withZero(end: Literal, zero: Double): Option[Literal] = Some(end.value).collect {
+    case number: Double if number == 0 => Literal(zero)
+    case number: Float if number == 0 => Literal(zero.toFloat)
   }
 
   /** The values of partition columns are few and known, so each is tried. */
