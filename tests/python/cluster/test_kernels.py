@@ -171,6 +171,28 @@ def test_a_limit_stops_before_a_later_exception(spark):
     same_as_spark(spark, lambda: spark.range(0, 4000, 1, 1).filter(check("id")).limit(3))
 
 
+@pytest.mark.parametrize("arrow", [True, False])
+def test_an_early_exit_does_not_bring_a_later_exception_forward(spark, arrow):
+    check = F.udf(lambda n: (n + 2**62) * 4 > 0 if n % 7000 == 1 else 1 / (n - 30_000) != 0, "boolean", useArrow=arrow)
+    checked = spark.range(0, 40_000, 1, 1).filter(check("id"))
+    for rows in (3, 7005):
+        same_as_spark(spark, lambda rows=rows: checked.limit(rows))
+    with pytest.raises(PythonException, match="ZeroDivisionError"):
+        checked.count()
+
+
+def test_a_limit_stops_the_operators_between_it_and_a_kernel(spark):
+    doubled = spark.range(0, 200, 1, 1).select(F.udf(lambda n: n * 2, "long")("id").alias("n"))
+    same_as_spark(spark, lambda: doubled.filter("1 / (n - 100) != 0").limit(3).agg(F.sum("n")))
+
+
+def test_arguments_are_seeded_as_they_are_for_a_worker(spark):
+    show, numbers = F.udf(lambda *values: str(values)), spark.range(0, 4, 1, 2)
+    arguments = ["id", F.rand(1), F.monotonically_increasing_id()]
+    same_as_spark(spark, lambda: numbers.select(show(*arguments)).coalesce(1))
+    same_as_spark(spark, lambda: numbers.select(F.lit("")).union(numbers.select(show(*arguments))))
+
+
 def test_text_that_is_not_utf8_goes_to_python(spark):
     size = F.udf(lambda s: len(s), "int", useArrow=False)
     broken = spark.range(0, 2, 1, 1).selectExpr("cast(if(id = 0, x'61c3', x'a962') as string) s")

@@ -122,7 +122,7 @@ case class CompiledUdfsExec(
     val consumed = consume(ctx, keptValues ++ resultValues)
     s"""while ($limitNotReachedCond ($next < $end || $advanceCall())) {
       |  int $last = $end;
-      |  for (int $index = $next; $index < $last; $index++) {
+      |  for (int $index = $next; $limitNotReachedCond $index < $last; $index++) {
       |    ${if (kept.isEmpty) "" else s"InternalRow $row = $run.kept($index);"}
       |    $consumed
       |    ${if (parent.needStopCheck) s"if (shouldStop()) { $next = $index + 1; return; }" else ""}

@@ -63,8 +63,10 @@ final class UdfStrategy(session: SparkSession, compiler: UdfCompiler) extends Sp
         }
         alias.toAttribute
     })
-    val used = AttributeSet(kept ++ udfs)
-    (udfs, if (computed.isEmpty) input else ProjectExec(input.output.filter(used.contains) ++ computed, input))
+    val columns = input.output.filter(AttributeSet(kept ++ udfs).contains) ++ computed
+    if (computed.isEmpty) (udfs, input)
+    else if (computed.forall(_.deterministic)) (udfs, ProjectExec(columns, input))
+    else (udfs, UdfArgumentsExec(columns, input))
   }
 
   /** In a worker, a UDF sees what an earlier one did to a list or dict that both are given. Kernels have their own. */
