@@ -18,7 +18,7 @@ runtime::VariantTree variant_of(const DataType& type, Ref value);
 class VariantReader {
  public:
   // Unless it `fails`, what does not fit becomes null.
-  VariantReader(runtime::TimeZone zone, bool fails) : zone_(zone), fails_(fails) {}
+  VariantReader(runtime::TimeZone zone, bool fails) : zone_(std::move(zone)), fails_(fails) {}
 
   void read(const runtime::Variant& variant, const DataType& type, Slot result, Arena& arena);
 

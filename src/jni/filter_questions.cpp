@@ -41,7 +41,7 @@ class Question {
   template <class Stored, class Result = Stored>
   Result number() {
     Stored stored;
-    std::memcpy(&stored, take(sizeof stored).data(), sizeof stored);
+    take(sizeof stored).copy(reinterpret_cast<char*>(&stored), sizeof stored);
     return static_cast<Result>(stored);
   }
 

@@ -175,7 +175,7 @@ class Writer {
 }  // namespace
 
 void read_unsafe_row(const DataType& type, std::string_view bytes, ColumnWriter& column, size_t row) {
-  read_value(type, bytes.data(), Layout::of_row(1), 0, column, row);
+  read_value(type, bytes.begin(), Layout::of_row(1), 0, column, row);
 }
 
 void write_unsafe_row(const DataType& type, const ColumnView& column, size_t row, std::string& out) {

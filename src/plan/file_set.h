@@ -24,7 +24,7 @@ std::string file_uri(std::string_view path);
 struct FileSet {
   std::string format;
   Options options;
-  std::vector<std::string> roots;  // as the user gave them
+  std::vector<std::string> roots;  // absolute, with globs expanded
   std::vector<DataFile> files;     // in the order in which their rows come
   std::vector<Field> data_fields;
   std::vector<Field> partition_fields;       // from folders named key=value

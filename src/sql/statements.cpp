@@ -37,9 +37,10 @@ std::optional<ast::DefineView> accept_create_view(Input& in) {
   const bool replaces = in.at("CREATE OR REPLACE");
   size_t words = replaces ? 3 : 1;
   const bool is_global = in.at("GLOBAL", words);
-  const bool is_temporary = in.peek(words += is_global ? 1 : 0).is_one_of("TEMP TEMPORARY");
-  if (!in.at("CREATE") || !in.at("VIEW", words += is_temporary ? 1 : 0) || (is_global && !is_temporary))
-    return std::nullopt;
+  if (is_global) ++words;
+  const bool is_temporary = in.peek(words).is_one_of("TEMP TEMPORARY");
+  if (is_temporary) ++words;
+  if (!in.at("CREATE") || !in.at("VIEW", words) || (is_global && !is_temporary)) return std::nullopt;
   for (size_t i = 0; i <= words; ++i) in.next();
   return ast::DefineView{.lifetime = is_global ? Global : (is_temporary ? Session : Stored),
                          .mode = replaces ? plan::SaveMode::Overwrite : plan::SaveMode::ErrorIfExists};

@@ -23,7 +23,8 @@ std::vector<std::string> first_choices(const std::string& pattern) {
     if (c == '\\') ++i;
     if (c == '{') ++depth;
     if (depth == 1 && (c == '{' || c == ',' || c == '}')) cuts.push_back(i);
-    if (c != '}' || depth == 0 || --depth > 0) continue;
+    if (c != '}' || depth == 0) continue;
+    if (--depth > 0) continue;
     std::vector<std::string> choices;
     for (size_t k = 1; k < cuts.size(); ++k) {
       choices.push_back(pattern.substr(0, cuts[0]) + pattern.substr(cuts[k - 1] + 1, cuts[k] - cuts[k - 1] - 1) +

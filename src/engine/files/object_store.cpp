@@ -140,7 +140,7 @@ class ObjectStores final : public FileSystem {
 
  private:
   template <class Result, class... Parameters, class... Arguments>
-  Result ask(Result (StoreClient::*request)(Parameters...), Arguments... arguments) {
+  Result ask(Result (StoreClient::*request)(Parameters...), const Arguments&... arguments) {
     return answer_to(cancellation_, [=, client = client_] { return (*client.*request)(arguments...); });
   }
 

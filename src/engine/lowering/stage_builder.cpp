@@ -22,7 +22,7 @@ bool uses_outer_columns(const Lowering& lowering, const Exprs& exprs, const std:
 }
 
 // The stage runs before the query around it has any rows.
-const PlanPtr& uncorrelated(const Lowering& lowering, const PlanPtr& input, const Exprs& exprs) {
+PlanPtr uncorrelated(const Lowering& lowering, const PlanPtr& input, const Exprs& exprs) {
   if (lowering.outer_columns.empty() || !uses_outer_columns(lowering, exprs, {input})) return input;
   throw unsupported("a UDF that runs in Python in a correlated subquery");
 }

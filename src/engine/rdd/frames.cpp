@@ -62,7 +62,8 @@ class QueryRun {
       changed_.wait_for(lock, poll_interval);
       cancellation.throw_if_cancelled();
     }
-    if (unread_ > 0 && --unread_ == most_unread / 2) changed_.notify_all();
+    if (unread_ == most_unread / 2 + 1) changed_.notify_all();
+    if (unread_ > 0) --unread_;
     return partitions_[partition][index];
   }
 

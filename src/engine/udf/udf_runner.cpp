@@ -50,7 +50,7 @@ UdfReport RunningUdf::report() const {
           .fallback_rows = exit_rows};
 }
 
-UdfRunner::~UdfRunner() {
+UdfRunner::~UdfRunner() {  // NOLINT(bugprone-exception-escape): std::get follows a test of its index
   // A DataFrame that the query uses twice runs its UDFs twice.
   std::unordered_map<UdfSite*, UdfReport> reports;
   for (const auto& [call, udf] : udfs_) {

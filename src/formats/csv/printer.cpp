@@ -64,7 +64,7 @@ inline bool CsvPrinter::is_plain(std::string_view text) const {
 
 inline bool CsvPrinter::may_need_quotes(std::string_view text) const {
   if (text.size() >= block_size && dialect_.line_separator == "\n")
-    return find_byte(text, text.data(), is_any(dialect_.delimiter[0], dialect_.quote, '\n', '\r')) != text.end();
+    return find_byte(text, text.begin(), is_any(dialect_.delimiter[0], dialect_.quote, '\n', '\r')) != text.end();
   bool found = false;
   for (const char c : text) found |= starts_sequence_[static_cast<uint8_t>(c)];
   return found;
@@ -86,7 +86,7 @@ void CsvPrinter::append_field(TextBuilder& out, std::string_view text, bool is_f
   if (dialect_.trims_trailing) text = without_trailing_padding(text);
   if (!is_quoted) return out.append(text);
   out.append(quote);
-  const size_t unchanged = find_byte(text, text.data(), is_any(quote, dialect_.escape, '\n')) - text.data();
+  const size_t unchanged = find_byte(text, text.begin(), is_any(quote, dialect_.escape, '\n')) - text.begin();
   out.append(text.substr(0, unchanged));
   for (const char c : text.substr(unchanged)) {
     if (c == quote) {

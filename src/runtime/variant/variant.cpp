@@ -149,7 +149,8 @@ class Encoder {
     for (const VariantTree& item : tree.items) {
       if (is_object) ids.push_back(id_of(tree.keys[ids.size()]));
       offsets.push_back(items.size());
-      if ((items += value_of(item, depth + 1)).size() > max_size) throw too_large();
+      items += value_of(item, depth + 1);
+      if (items.size() > max_size) throw too_large();
     }
     const std::vector<size_t> order = order_of(tree);
     const size_t is_large = order.size() > UINT8_MAX ? 1 : 0;
@@ -262,8 +263,8 @@ TypedValue Variant::scalar() const {
     case Null: return {};
     case True:
     case False: return {TypeId::Boolean, {kind == True}};
-    case Double: return {TypeId::Double, {load_unaligned<double>(payload.data())}};
-    case Float: return {TypeId::Float, {double{load_unaligned<float>(payload.data())}}};
+    case Double: return {TypeId::Double, {load_unaligned<double>(payload.begin())}};
+    case Float: return {TypeId::Float, {double{load_unaligned<float>(payload.begin())}}};
     case Decimal4:
     case Decimal8:
     case Decimal16: return decimal_of(read_signed(payload.substr(1)), static_cast<uint8_t>(payload[0]));

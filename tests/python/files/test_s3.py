@@ -213,8 +213,13 @@ def test_secrets_stay_out_of_plans_logs_and_errors(spark, server, bucket, config
     frame = spark.read.text(f"s3a://{bucket}/f")
     frame.explain(True)
     server.behave({"on": "GET", "status": 403, "message": "hush-1, hush/2 and secret-of-the-environment are wrong"})
-    for fail in (frame.collect, lambda: spark.read.text(f"s3a://name:hush/3@{bucket}/f")):
-        with pytest.raises(PySparkException, match=r"are wrong|belong in the settings") as failure:
+    failures = {
+        "ACCESS_DENIED": frame.collect,
+        "are wrong": lambda: spark.read.text(f"s3a://{bucket}/folder"),
+        "belong in the settings": lambda: spark.read.text(f"s3a://name:hush/3@{bucket}/f"),
+    }
+    for message, fail in failures.items():
+        with pytest.raises(PySparkException, match=message) as failure:
             fail()
         assert "hush" not in str(failure.value) and "secret-of" not in str(failure.value)
     assert "hush" not in "".join(capfd.readouterr())

@@ -11,7 +11,7 @@ SCRIPTS = read_scripts(Path(__file__).with_name("scripts"))
 
 @pytest.mark.parametrize("name", SCRIPTS)
 def test_script(spark, answers, tmp_path, name):
-    script = Script(spark, tmp_path)
+    script = Script(spark.newSession(), tmp_path)  # without the views and functions of other tests
     try:
         outcomes = [script.outcome(line) for line in SCRIPTS[name]]
     finally:

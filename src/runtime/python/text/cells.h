@@ -29,7 +29,7 @@ inline void store_text(ColumnWriter& column, size_t row, std::string_view text) 
   char* kept = column.allocate_text(size <= 2 * half ? (size + half - 1) / half * half : size);
   if (size <= 2 * half) {
     const size_t second = size > half ? half : 0;
-    runtime::copy_over(kept, {text.data(), std::min(size, half)});
+    runtime::copy_over(kept, {text.begin(), std::min(size, half)});
     runtime::copy_over(kept + second, {text.data() + second, std::min(size - second, half)});
   } else {
     std::memcpy(kept, text.data(), size);
