@@ -200,7 +200,7 @@ void Conversation::send(const Message& message) {
 bool Conversation::send_input(const Input& input) {
   std::optional<Parts> batch = input();
   const bool has_batch = batch.has_value();
-  send(has_batch ? Message{Tag::Batch, std::move(*batch)} : Message{Tag::EndOfInput});
+  send({has_batch ? Tag::Batch : Tag::EndOfInput, std::move(batch).value_or(Parts())});
   return has_batch;
 }
 
