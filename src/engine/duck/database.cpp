@@ -35,6 +35,7 @@ Database::Database(const plan::Settings& settings) : spill_folder_(settings.get(
   connection.Execute("SET GLOBAL temp_directory = " + quoted_text(spill_folder_.path())).Drain();
   callbacks_.register_functions(connection);
   register_file_bridge(connection, callbacks_);
+  let_sinks_use_all_threads(connection);
   // DuckDB knows the cgroup, and starts at four fifths of what it allows. Python and its workers need more than a
   // fifth.
   const Cancellation never;

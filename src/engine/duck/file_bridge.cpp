@@ -1,5 +1,8 @@
 #include "engine/duck/file_bridge.h"
 
+#include <duckdb/catalog/catalog.hpp>
+#include <duckdb/catalog/catalog_entry/copy_function_catalog_entry.hpp>
+#include <duckdb/catalog/catalog_entry/schema_catalog_entry.hpp>
 #include <duckdb/main/capi_v2/capi_v2_internal.hpp>
 #include <duckdb_cpp.hpp>
 
@@ -97,15 +100,32 @@ class Bridge final : public duckdb::FileSystem {
   const CallbackRegistry& callbacks_;
 };
 
+template <class Object>
 struct Internal {
-  using handle = duckdb::capiv2::CV2FileSystem*;
+  using handle = Object*;
 };
 // NOLINTEND(readability-identifier-naming)
 
 }  // namespace
 
 void register_file_bridge(duck::Connection& connection, const CallbackRegistry& callbacks) {
-  connection.GetFileSystem().handle<Internal>()->fs.RegisterSubSystem(duckdb::make_uniq<Bridge>(callbacks));
+  connection.GetFileSystem().handle<Internal<duckdb::capiv2::CV2FileSystem>>()->fs.RegisterSubSystem(
+      duckdb::make_uniq<Bridge>(callbacks));
+}
+
+void let_sinks_use_all_threads(duck::Connection& connection) {
+  duckdb::DatabaseInstance& database =
+      connection.GetFactory().handle<Internal<duckdb::capiv2::CV2Factory>>()->GetDatabase();
+  const auto transaction = duckdb::CatalogTransaction::GetSystemTransaction(database);
+  auto& schema =
+      duckdb::Catalog::GetSystemCatalog(database).GetSchema(transaction, duckdb::Identifier::DefaultSchema());
+  const duckdb::Identifier name{std::string(CallbackRegistry::copy_function)};
+  auto& entry = schema.GetEntry(transaction, duckdb::CatalogType::COPY_FUNCTION_ENTRY, name)
+                    ->Cast<duckdb::CopyFunctionCatalogEntry>();
+  entry.function.execution_mode = [](bool keeps_order, bool has_batches) {
+    using enum duckdb::CopyFunctionExecutionMode;
+    return !keeps_order ? PARALLEL_COPY_TO_FILE : has_batches ? BATCH_COPY_TO_FILE : REGULAR_COPY_TO_FILE;
+  };
 }
 
 }  // namespace firesteel::engine

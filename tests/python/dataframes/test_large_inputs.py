@@ -162,3 +162,15 @@ def test_zeros_keep_their_sign(spark):
     zeros = spark.range(30_000).selectExpr("id % 3 AS k", "-1D * 0 * id AS d").selectExpr("*", "float(d) AS f")
     kept = zeros.dropDuplicates(["k"]).select("d", "f").union(zeros.agg(F.first("d"), F.last("f")))
     assert {str(value) for row in kept.collect() for value in row} == {"-0.0"}
+
+
+@pytest.mark.parametrize("is_sorted", [False, True])
+def test_threads_write_rows_in_their_order(spark, tmp_path, is_sorted):
+    numbers = spark.range(500_000).selectExpr("id", "id % 3 AS k")
+    expected = range(500_000)[:: -1 if is_sorted else 1]
+    numbers = numbers.orderBy(F.desc("id")) if is_sorted else numbers
+    numbers.select("id").write.csv(str(tmp_path / "whole"))
+    numbers.write.partitionBy("k").csv(str(tmp_path / "parts"))
+    for folder, wanted in [("whole", list(expected)), ("parts/k=1", [n for n in expected if n % 3 == 1])]:
+        [file] = (tmp_path / folder).glob("part-*")
+        assert list(map(int, file.read_text().split())) == wanted
