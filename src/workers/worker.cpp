@@ -156,7 +156,10 @@ Parts Conversation::ask(const Message& question) {
   return std::move(answer.parts);
 }
 
-void Conversation::start(const Message& task) { send(task); }
+void Conversation::start(const Message& task, bool answers_each_batch) {
+  send(task);
+  if (answers_each_batch) pause_ = Pause::ForBatch;
+}
 
 std::optional<Parts> Conversation::next_answer(const Input& input) {
   if (!worker_) return std::nullopt;

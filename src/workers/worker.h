@@ -79,7 +79,7 @@ class Conversation {
 
   // Each of these prints warnings and throws failures. A question frees the worker again.
   Parts ask(const Message& question);
-  void start(const Message& task);
+  void start(const Message& task, bool answers_each_batch = false);
   // The two exchanges of a task. They give nothing once it has ended, and its updates are then in the ledger.
   std::optional<Parts> next_answer(const Input& input);
   std::optional<Parts> next_in_dialogue(const Input& input);

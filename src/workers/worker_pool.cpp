@@ -105,7 +105,7 @@ class Run final : public UdfRun {
       }
       for (const Field& field : function.return_type.fields()) declared_.push_back({function.name, field.type});
     }
-    conversation_.start(describe(task, settings));
+    conversation_.start(describe(task, settings), answers_each_batch_);
   }
 
   std::optional<Table> next(const InputSource& input) override {

@@ -41,8 +41,8 @@ TEST(Settings, OnlyWhatWouldChangeAnswersIsRefused) {
   EXPECT_EQ(condition_of_setting("spark.executor.memory", "4g"), "accepted");
   EXPECT_EQ(condition_of_setting("spark.sql.legacy.javaCharsets", "false"), "accepted");
   EXPECT_EQ(condition_of_setting("spark.sql.legacy.javaCharsets", "true"), "FIRESTEEL_UNSUPPORTED");
-  EXPECT_EQ(condition_of_setting("spark.sql.storeAssignmentPolicy", "ansi"), "accepted");
-  EXPECT_EQ(condition_of_setting("spark.sql.storeAssignmentPolicy", "legacy"), "FIRESTEEL_UNSUPPORTED");
+  EXPECT_EQ(condition_of_setting("spark.sql.timestampType", "timestamp_ltz"), "accepted");
+  EXPECT_EQ(condition_of_setting("spark.sql.timestampType", "timestamp_ntz"), "FIRESTEEL_UNSUPPORTED");
   EXPECT_EQ(condition_of_setting("spark.firesteel.compiled", "never"), "FIRESTEEL_UNSUPPORTED");
 }
 
