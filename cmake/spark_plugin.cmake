@@ -1,5 +1,5 @@
 # The plugin for Apache Spark is part of the package wherever a JDK and Maven are there to build it.
-option(FIRESTEEL_PLUGIN "Build the plugin for Apache Spark, if a JDK and Maven are found" ${SKBUILD})
+option(FIRESTEEL_PLUGIN "Build the plugin for Apache Spark, if a JDK and Maven are found" ON)
 
 if(FIRESTEEL_PLUGIN)
   find_package(Java 17 COMPONENTS Development)
