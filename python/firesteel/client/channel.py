@@ -97,6 +97,13 @@ class Client(SparkConnectClient):
             _measure(observations)
         return result
 
+    def checkpoint(self, command: proto.Command) -> str:
+        """Gives the id of the relation that has the rows."""
+        request = self._execute_plan_request_with_metadata()
+        request.plan.command.CopyFrom(command)
+        results = [response.checkpoint_command_result for response in self._channel.execute_plan(request)]
+        return str(next(filter(None, (result.relation.relation_id for result in results))))
+
     def release_session(self) -> None:
         self.service.release_session()
 

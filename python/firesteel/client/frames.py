@@ -157,10 +157,10 @@ class _DataFrame(DataFrame):
         return self.localCheckpoint(eager)
 
     def localCheckpoint(self, eager: bool = True, storageLevel: StorageLevel | None = None) -> Any:
-        """The stock one asserts that its result has no handle."""
+        """The stock one asserts that its result has no handle, and gives it to the active session."""
         client = self._session.client
-        command = Checkpoint(self._plan, True, eager, storageLevel).command(client)
-        return client.execute_command(command)[1]["checkpoint_command_result"]
+        relation_id = client.checkpoint(Checkpoint(self._plan, True, eager, storageLevel).command(client))
+        return self._session._create_remote_dataframe(relation_id)
 
     writeStream = attribute_needing_jvm(_NEED_JVM["writeStream"])
 

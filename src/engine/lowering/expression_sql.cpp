@@ -58,23 +58,24 @@ std::string counter_sql(ExpressionSql& sql, const Partitioning& partitions) {
   return sql.native(count, {TypeId::Int}, {column_name(*partitions.column)}, TypeId::Long, Purity::Volatile);
 }
 
-// A window without keys needs no sort, and has one thread take all rows in their order.
-// In a correlated subquery, though, DuckDB passes each row once for every outer value.
-std::string index_sql(Lowering& lowering, const Placement& placement) {
-  ExpressionSql sql(lowering);
-  const std::optional<ColumnId>& partition = placement.partitions.column;
-  if (placement.order.arrives && lowering.outer_columns.empty())
-    return partition ? fmt::format("lag({}, 0) OVER ()", counter_sql(sql, placement.partitions))
-                     : "row_number() OVER () - 1";
-  return fmt::format("row_number() OVER ({} {}) - 1", partition ? "PARTITION BY " + column_name(*partition) : "",
-                     window_order(placement.order));
-}
-
 Fragment with_index(Lowering& lowering, const Fragment& fragment, const Columns& columns) {
   Placement placement = fragment.placement;
   SelectList select;
   select.pass(columns).pass(placement);
-  placement.index = select.add(index_sql(lowering, placement));
+  const std::optional<ColumnId>& partition = placement.partitions.column;
+  // A window without keys needs no sort, and takes the rows in their order. But a correlated subquery passes each row
+  // once for every outer value, and above a union several threads compute a window's argument.
+  const bool streams = placement.order.arrives && lowering.outer_columns.empty() &&
+                       !(partition && fragment.from.find("UNION ALL") != std::string::npos);
+  if (streams && partition) {
+    ExpressionSql sql(lowering);
+    placement.index = select.add(fmt::format("lag({}, 0) OVER ()", counter_sql(sql, placement.partitions)));
+  } else {
+    placement.index = select.add(fmt::format("row_number() OVER ({} {}) - 1",
+                                             partition ? "PARTITION BY " + column_name(*partition) : "",
+                                             streams ? "" : window_order(placement.order)));
+  }
+  placement.order.arrives = streams || placement.order.keys.empty();
   return {select.from(fragment.from), placement};
 }
 

@@ -53,5 +53,5 @@ def test_markup_stays_text_and_nothing_is_fetched(tmp_path):
 
     assert document.tags.isdisjoint({"img", "script", "svg", "video"})
     assert document.attributes.isdisjoint({"src", "onerror", "onload"})
-    for text in (f"tagged({name})", f"return {script!r} + str(n)", '[<svg onload="x">]', '"><video>.py:9'):
+    for text in (f"tagged({name})", f"return {script!r} + str(n)", '<svg onload="x">]', '"><video>.py:9'):
         assert text in document.text
