@@ -18,6 +18,7 @@ from pyspark.sql.connect.readwriter import DataFrameWriter
 from pyspark.sql.pandas.conversion import PandasConversionMixin
 from pyspark.sql.types import StructType
 
+from firesteel.client.channel import Client
 from firesteel.client.errors import AnalysisException, SparkException
 from firesteel.client.handles import Handle, analyzed
 from firesteel.client.jvm import attribute_needing_jvm, needs_jvm
@@ -158,7 +159,7 @@ class _DataFrame(DataFrame):
 
     def localCheckpoint(self, eager: bool = True, storageLevel: StorageLevel | None = None) -> Any:
         """The stock one asserts that its result has no handle, and gives it to the active session."""
-        client = self._session.client
+        client = cast(Client, self._session.client)
         relation_id = client.checkpoint(Checkpoint(self._plan, True, eager, storageLevel).command(client))
         return self._session._create_remote_dataframe(relation_id)
 
