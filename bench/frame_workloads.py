@@ -8,10 +8,16 @@ from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
 WORKLOADS = []
+PROBES = []  # each of one operator or family of functions, to find what is slow
 
 
 def workload(function):
     WORKLOADS.append(function)
+    return function
+
+
+def probe(function):
+    PROBES.append(function)
     return function
 
 
@@ -138,31 +144,31 @@ def twenty_unit_tests(spark, data):
     return found
 
 
-@workload
+@probe
 def random_split(spark, data):
     train, test = table(spark, data, "orders").select("o_orderkey", "o_totalprice").randomSplit([0.8, 0.2], seed=1)
     return train.count() + test.count()
 
 
-@workload
+@probe
 def sample_of_filter(spark, data):
     late = table(spark, data, "lineitem").filter("l_receiptdate > l_commitdate")
     return round(late.sample(0.1, seed=1).count(), -5)
 
 
-@workload
+@probe
 def add_ids(spark, data):
     return total(table(spark, data, "lineitem").withColumn("id", F.monotonically_increasing_id()), "max(id) > 0")
 
 
-@workload
+@probe
 def forward_fill(spark, data):
     history = Window.partitionBy("o_custkey").orderBy("o_orderkey")
     urgent = F.when(F.col("o_orderpriority") == "1-URGENT", F.col("o_totalprice"))
     return total(table(spark, data, "orders").withColumn("p", F.last(urgent, True).over(history)), "sum(p)")
 
 
-@workload
+@probe
 def sessions(spark, data):
     history = Window.partitionBy("o_custkey").orderBy("o_orderdate", "o_orderkey")
     starts = (F.datediff("o_orderdate", F.lag("o_orderdate").over(history)) > 90).cast("int")
@@ -170,91 +176,91 @@ def sessions(spark, data):
     return total(orders.withColumn("session", F.sum("starts").over(history)), "sum(session)")
 
 
-@workload
+@probe
 def moving_average(spark, data):
     week = Window.partitionBy("o_clerk").orderBy("o_orderkey").rowsBetween(-6, 0)
     price = F.col("o_totalprice").cast("double")
     return total(table(spark, data, "orders").withColumn("a", F.avg(price).over(week)), "max(a)")
 
 
-@workload
+@probe
 def share_of_group(spark, data):
     share = F.col("o_totalprice") / F.sum("o_totalprice").over(Window.partitionBy("o_custkey"))
     return total(table(spark, data, "orders").withColumn("s", share), "count_if(s > 0.25)")
 
 
-@workload
+@probe
 def first_per_group(spark, data):
     lines = table(spark, data, "lineitem").groupBy("l_partkey").agg(F.first("l_shipmode").alias("mode"))
     return total(lines, "count(mode)")
 
 
-@workload
+@probe
 def collect_sets(spark, data):
     modes = table(spark, data, "lineitem").groupBy("l_partkey").agg(F.collect_set("l_shipmode").alias("modes"))
     return total(modes, "sum(size(modes))")
 
 
-@workload
+@probe
 def one_row_per_key(spark, data):
     return total(table(spark, data, "orders").dropDuplicates(["o_custkey"]), "count(o_comment)")
 
 
-@workload
+@probe
 def distinct_counts(spark, data):
     counts = F.countDistinct("l_partkey").alias("n"), F.approx_count_distinct("l_orderkey").alias("about")
     return total(table(spark, data, "lineitem").groupBy("l_shipmode").agg(*counts), "sum(n + sign(about))")
 
 
-@workload
+@probe
 def medians(spark, data):
     price = F.col("o_totalprice").cast("double")
     middles = table(spark, data, "orders").groupBy("o_orderpriority").agg(F.percentile_approx(price, 0.5).alias("m"))
     return total(middles, "round(avg(m), -4)")
 
 
-@workload
+@probe
 def describe(spark, data):
     return len(table(spark, data, "orders").select("o_custkey", "o_totalprice", "o_shippriority").describe().collect())
 
 
-@workload
+@probe
 def count_nulls(spark, data):
     orders = table(spark, data, "orders")
     return list(orders.select([F.count(F.when(F.col(c).isNull(), c)).alias(c) for c in orders.columns]).first())
 
 
-@workload
+@probe
 def rollup(spark, data):
     lines = table(spark, data, "lineitem").rollup("l_returnflag", "l_shipmode").agg(F.sum("l_quantity").alias("q"))
     return total(lines, "sum(q)")
 
 
-@workload
+@probe
 def peek_at_join(spark, data):
     lines = table(spark, data, "lineitem")
     return len(lines.join(table(spark, data, "orders"), F.col("l_orderkey") == F.col("o_orderkey")).take(20))
 
 
-@workload
+@probe
 def anti_join(spark, data):
     returned = table(spark, data, "lineitem").filter("l_returnflag = 'R'")
     return table(spark, data, "orders").join(returned, F.col("l_orderkey") == F.col("o_orderkey"), "anti").count()
 
 
-@workload
+@probe
 def top_rows(spark, data):
     return table(spark, data, "lineitem").orderBy(F.desc("l_extendedprice"), "l_orderkey").take(10)[0].l_orderkey
 
 
-@workload
+@probe
 def union_in_a_loop(spark, data):
     customers = table(spark, data, "customer")
     parts = [customers.filter(F.col("c_nationkey") == n).withColumn("n", F.lit(n)) for n in range(25)]
     return total(reduce(DataFrame.unionByName, parts), "sum(c_acctbal * n)")
 
 
-@workload
+@probe
 def clean_text(spark, data):
     phone = F.regexp_replace("c_phone", r"\D", "")
     name = F.initcap(F.trim(F.regexp_extract("o_comment", r"(\w+) (\w+)", 2)))
@@ -262,40 +268,40 @@ def clean_text(spark, data):
     return [digits, total(table(spark, data, "orders").select(name.alias("n")), "max(n)")]
 
 
-@workload
+@probe
 def hash_rows(spark, data):
     key = F.md5(F.concat_ws("|", "o_orderkey", "o_clerk", "o_orderdate"))
     return total(table(spark, data, "orders").select(key.alias("k")), "max(k)")
 
 
-@workload
+@probe
 def date_parts(spark, data):
     day = F.to_date(F.date_format("o_orderdate", "dd/MM/yyyy"), "dd/MM/yyyy")
     parts = table(spark, data, "orders").groupBy(F.year(day), F.weekofyear(day), F.dayofweek(day))
     return parts.count().count()
 
 
-@workload
+@probe
 def rounded_prices(spark, data):
     price = F.col("l_extendedprice").cast("double") * (1 - F.col("l_discount").cast("double"))
     return total(table(spark, data, "lineitem").select(F.round(price, 2).alias("p")), "sum(p)")
 
 
-@workload
+@probe
 def json_round_trip(spark, data):
     text = F.to_json(F.struct("o_orderkey", "o_clerk"))
     parsed = F.from_json(text, "o_orderkey long, o_clerk string").alias("o")
     return total(table(spark, data, "orders").select(parsed), "max(o.o_clerk)")
 
 
-@workload
+@probe
 def array_lambdas(spark, data):
     lengths = F.transform(F.filter(F.split("o_comment", " "), lambda word: word != ""), F.length)
     letters = F.aggregate(lengths, F.lit(0), lambda so_far, n: so_far + n)
     return total(table(spark, data, "orders").select(letters.alias("n")), "sum(n)")
 
 
-@workload
+@probe
 def copy_parquet(spark, data):
     out = os.path.abspath("copy")
     table(spark, data, "orders").fillna("").repartition(4).write.mode("overwrite").parquet(out)

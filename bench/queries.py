@@ -3,6 +3,7 @@
 
     queries.py tpch --scale 3        # the 22 queries, as SQL text; tpcds has 99
     queries.py frames                # everyday DataFrame work over TPC-H's tables
+    queries.py probes                # the same, one operator at a time
     queries.py start                 # a tiny script with one UDF, as a whole process
 
 The query texts are read from Sail's package.
@@ -80,14 +81,15 @@ def sql_suite(suite: str, engine: str, session: Any, tables: Path) -> Iterator[t
         yield file.stem, partial(run, re.sub(r"--.*", "", file.read_text()))
 
 
-def frame_suite(session: Any, tables: Path) -> Iterator[tuple[str, Run]]:
-    for work in timing.load(Path(__file__).resolve().with_name("frame_workloads.py"))["WORKLOADS"]:
+def frame_suite(suite: str, session: Any, tables: Path) -> Iterator[tuple[str, Run]]:
+    module = timing.load(Path(__file__).resolve().with_name("frame_workloads.py"))
+    for work in module["WORKLOADS" if suite == "frames" else "PROBES"]:
         yield work.__name__, partial(work, session, tables)
 
 
 def main() -> int:
     parser = timing.options(__doc__, RATIOS)
-    parser.add_argument("suite", choices=["tpch", "tpcds", "frames", "start"])
+    parser.add_argument("suite", choices=["tpch", "tpcds", "frames", "probes", "start"])
     parser.add_argument("--scale", type=int, default=1)
     args = parser.parse_args()
     is_sql = args.suite.startswith("tpc")
@@ -101,7 +103,9 @@ def main() -> int:
                 yield "start", engine, partial(start, engine)
                 return
             session = timing.open_engine(engine)
-            suite = sql_suite(args.suite, engine, session, tables) if is_sql else frame_suite(session, tables)
+            suite = (
+                sql_suite(args.suite, engine, session, tables) if is_sql else frame_suite(args.suite, session, tables)
+            )
             yield from ((name, engine, run) for name, run in suite if args.k in name)
 
     return timing.compare(args, RATIOS, runs_on)
